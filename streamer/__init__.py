@@ -1,0 +1,1 @@
+"""Spelling correction and sentiment for a live feed of posts and reviews."""

@@ -1,0 +1,63 @@
+"""Decorators that compile our inner loops with numba, and keep the machine code between runs.
+
+A `kernel` is called from Python and a `step` from other compiled code. Neither may allocate or return an array: the
+caller passes arrays in. That lets numba drop reference counting, which otherwise costs more than the work whenever a
+named tuple of arrays is passed on. Code that has to allocate, such as training, is an `allocating_kernel`.
+Indices are not checked unless NUMBA_BOUNDSCHECK=1.
+"""
+
+import functools
+import hashlib
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels and other steps call."""
+    return cast(F, numba.njit(function, _nrt=False, error_model="numpy", no_cpython_wrapper=True))
+
+
+def kernel(function: F) -> F:
+    """Compile, on its first call, a function that allocates nothing."""
+    return _cached(function, _nrt=False)
+
+
+def allocating_kernel(function: F) -> F:
+    """Compile, on its first call, a function that may create arrays."""
+    return _cached(function)
+
+
+def _cached(function: F, **options: bool) -> F:
+    compiled = numba.njit(function, error_model="numpy", nogil=True, **options)
+    users_choice = numba.config.CACHE_DIR
+    root = Path(users_choice or platformdirs.user_cache_path("streamer") / "kernels")
+    numba.config.CACHE_DIR = str(root / _fingerprint(Path(inspect.getfile(function)).parent))
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        pass  # No folder is writable, so every run compiles.
+    finally:
+        numba.config.CACHE_DIR = users_choice
+    return cast(F, compiled)
+
+
+@functools.cache
+def _fingerprint(folder: Path) -> str:
+    """Identify all that a kernel in this folder can be built from.
+
+    numba only notices a change to the kernel's own file, and would run stale code for a step defined in another.
+    """
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for path in (Path(__file__), *sorted(_PACKAGE.glob("text/*.py")), *sorted(folder.glob("*.py"))):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

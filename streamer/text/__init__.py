@@ -1,0 +1,1 @@
+"""Batches of text and their tokens: what the spelling and sentiment models share."""

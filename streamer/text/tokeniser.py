@@ -1,0 +1,178 @@
+"""Cuts a batch of texts into tokens, in one pass and in linear time.
+
+Stored models depend on these tokens, so a change to how text is cut is a change to their format.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+
+from streamer.kernels import kernel, step
+from streamer.text import patterns
+from streamer.text import tokens as tk
+from streamer.text.characters import DIGIT, FOLDED, INVISIBLE, LOWER, NEWLINE, SYMBOL, TABLE_SIZE, UNDERSCORE, UPPER
+from streamer.text.patterns import class_of, is_letter, is_name_part, key_between
+from streamer.text.tokens import Tokens, extend_key
+
+_APOSTROPHE = ord("'")
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    """Tokenise any strings, lone surrogates included.
+
+    >>> batch = tokenise(["It's *great* :) @acme", "See acme.com/x!!"])
+    >>> token_texts(batch, 0), token_texts(batch, 1)
+    (["It's", '*', 'great', '*', ':)', '@acme'], ['See', 'acme.com/x', '!!'])
+    """
+    chars = np.frombuffer(("\n".join(texts) + "\n").encode("utf-32-le", "surrogatepass"), np.uint32)
+    origin = np.fromiter(accumulate((len(text) + 1 for text in texts), initial=0), np.int64, len(texts) + 1)
+    size = len(chars)
+    batch = Tokens(
+        chars=chars,
+        folded=np.empty(size, np.uint32),
+        origin=origin[:-1],
+        first=np.empty(len(texts), np.int64),
+        last=np.empty(len(texts), np.int64),
+        start=np.empty(size, np.int32),
+        end=np.empty(size, np.int32),
+        kind=np.empty(size, np.uint8),
+        shape=np.empty(size, np.uint8),
+        key=np.empty(size, np.uint64),
+    )
+    count = _scan(batch)
+    return Tokens(*batch[:5], *[column[:count] for column in batch[5:]])
+
+
+def token_texts(batch: Tokens, row: int) -> list[str]:
+    """The tokens of one text as they were written. For recipes and tests: it is slow."""
+    tokens = range(batch.first[row], batch.last[row])
+    return ["".join(map(chr, batch.chars[batch.start[t] : batch.end[t]].tolist())) for t in tokens]
+
+
+@kernel
+def _scan(batch: Tokens) -> int:
+    chars, folded = batch.chars, batch.folded
+    for at in range(len(chars)):
+        folded[at] = FOLDED[chars[at]] if chars[at] < TABLE_SIZE else chars[at]
+    count, rows = 0, len(batch.origin)
+    for row in range(rows):
+        stop = batch.origin[row + 1] if row + 1 < rows else len(chars)
+        batch.first[row] = count
+        count = batch.last[row] = _scan_text(batch, batch.origin[row], stop - 1, count)
+    return count
+
+
+@step
+def _scan_text(batch: Tokens, at: int, stop: int, count: int) -> int:
+    chars, folded = batch.chars, batch.folded
+    place = tk.STARTS_LINE
+    while at < stop:
+        group = class_of(chars[at])
+        if group <= INVISIBLE:
+            if group != INVISIBLE:
+                place = tk.STARTS_LINE if group == NEWLINE else place & tk.STARTS_LINE
+            at += 1
+            continue
+        if group > UNDERSCORE:
+            end, kind = _from_mark(folded, at, place == tk.GLUED)
+            shape, key = 0, key_between(folded, at, end)
+        else:
+            end, shape, key = _plain_word(chars, at)
+            kind = tk.WORD
+            if end == at or chars[end] != ord(" "):
+                plain_end = end
+                end, kind, shape = _from_name(chars, folded, at, plain_end, shape)
+                if end != plain_end:
+                    key = key_between(folded, at, end)
+        batch.start[count], batch.end[count], batch.key[count] = at, end, key
+        batch.kind[count], batch.shape[count] = kind, shape | place
+        count += 1
+        spaced = chars[end] == ord(" ")
+        at, place = end + spaced, 0 if spaced else tk.GLUED
+    return count
+
+
+@step
+def _plain_word(chars: np.ndarray, at: int) -> tuple[int, int, np.uint64]:
+    """The end, shape and key of what most tokens are: small ASCII letters after at most one capital."""
+    end, shape, key = np.uint64(at), 0, tk.KEY_SEED  # An unsigned index spares numba's check for a negative one.
+    if ord("A") <= chars[end] <= ord("Z"):
+        shape, key = tk.CAPITALISED, extend_key(key, chars[end] + 32)
+        end += np.uint64(1)
+    while ord("a") <= chars[end] <= ord("z"):
+        shape, key = shape | tk.HAS_LOWER, extend_key(key, chars[end])
+        end += np.uint64(1)
+    return np.int64(end), shape, key  # type: ignore[return-value]
+
+
+@step
+def _from_name(chars: np.ndarray, folded: np.ndarray, start: int, end: int, shape: int) -> tuple[int, int, int]:
+    """The end, kind and shape of a token that starts with a letter or digit and has been read up to `end`."""
+    kind = tk.WORD
+    while True:
+        char, group = folded[end], class_of(chars[end])
+        if group == UPPER:
+            shape |= tk.INNER_CAPITAL if end > start else tk.CAPITALISED
+        elif group == LOWER:
+            shape |= tk.HAS_LOWER
+        elif group == DIGIT:
+            kind = tk.NUMBER
+        elif group == UNDERSCORE:
+            kind = tk.IDENTIFIER
+        elif char == _APOSTROPHE and is_letter(folded[end + 1]):
+            shape |= tk.HAS_APOSTROPHE
+        elif group != INVISIBLE or not (0xAD <= char < 0x2000 or is_letter(folded[end + 1])):
+            break
+        if char > 127:
+            latin = char < 0x370 or 0x1E00 <= char < 0x1F00 or group == INVISIBLE
+            shape |= tk.NON_ASCII if latin else tk.NON_ASCII | tk.NON_LATIN
+        end += 1
+    if class_of(folded[end]) > NEWLINE and class_of(folded[end + 1]) > NEWLINE:
+        end, kind = _carry_on(folded, start, end, kind)
+    return end, kind, shape
+
+
+@step
+def _carry_on(folded: np.ndarray, start: int, end: int, kind: int) -> tuple[int, int]:
+    """The end and kind of a token whose first name, `folded[start:end]`, is followed by a mark."""
+    longer = patterns.email_end(folded, end)
+    if longer:
+        return longer, tk.EMAIL
+    longer = patterns.url_end(folded, start, end)
+    if longer:
+        return longer, tk.URL
+    if kind != tk.WORD:
+        return patterns.number_end(folded, end), kind
+    longer = patterns.censored_end(folded, end)
+    if longer:
+        return longer, tk.CENSORED
+    reddit = end == start + 1 and (folded[start] == ord("r") or folded[start] == ord("u")) and folded[end] == ord("/")
+    if reddit and is_name_part(folded[end + 1]):
+        return patterns.handle_end(folded, end + 1), tk.MENTION
+    return end, kind
+
+
+@step
+def _from_mark(folded: np.ndarray, at: int, glued: bool) -> tuple[int, int]:
+    """The end and kind of a token that starts with punctuation or a symbol."""
+    char, end = folded[at], at + 1
+    if class_of(char) == SYMBOL:
+        return end, tk.EMOJI
+    if class_of(folded[end]) <= NEWLINE:
+        return end, tk.PUNCTUATION
+    if char == ord("@") and is_name_part(folded[end]):
+        return patterns.handle_end(folded, end), tk.MENTION
+    if char == ord("#") and is_name_part(folded[end]):
+        return patterns.name_end(folded, end, len(folded)), tk.HASHTAG
+    if char == ord("$") and is_letter(folded[end]):
+        return patterns.name_end(folded, end, len(folded)), tk.CASHTAG
+    longer = patterns.markup_end(folded, at)
+    if longer:
+        return longer, tk.MARKUP
+    longer = patterns.emoticon_end(folded, at, glued)
+    if longer:
+        return longer, tk.EMOTICON
+    while folded[end] == char:
+        end += 1
+    return end, tk.PUNCTUATION

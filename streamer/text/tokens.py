@@ -1,0 +1,84 @@
+"""A batch of texts as one buffer with its tokens, and the names of the tokens' kinds and shapes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.kernels import step
+
+# Kinds
+WORD = 0
+"""Letters, with any apostrophes between them."""
+NUMBER = 1
+"""Holds a digit: 3.50, 10kg, 2nd, XM5."""
+IDENTIFIER = 2
+"""Holds an underscore."""
+CENSORED = 3
+"""f**k, a$$"""
+URL = 4
+EMAIL = 5
+MENTION = 6
+"""@name, and Reddit's u/name and r/name."""
+HASHTAG = 7
+CASHTAG = 8
+EMOTICON = 9
+EMOJI = 10
+"""One emoji or other symbol, without its skin tone or joiner."""
+PUNCTUATION = 11
+"""One mark, or a run of the same mark."""
+MARKUP = 12
+"""An HTML entity or tag."""
+
+# Shapes, which are bits
+CAPITALISED = 1
+INNER_CAPITAL = 2
+HAS_LOWER = 4
+HAS_APOSTROPHE = 8
+NON_ASCII = 16
+"""Holds a letter or accent outside ASCII."""
+NON_LATIN = 32
+GLUED = 64
+"""No space parts it from the token before."""
+STARTS_LINE = 128
+
+KEY_SEED = np.uint64(0xCBF29CE484222325)
+_KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Tokens(NamedTuple):
+    """Text `i` starts at `chars[origin[i]]` and has the tokens from `first[i]` up to `last[i]`.
+
+    Token `t` is `chars[start[t]:end[t]]`. Positions count code points.
+    """
+
+    chars: np.ndarray
+    """uint32: the texts end to end, each followed by a newline, so that a kernel may look one place past a token."""
+    folded: np.ndarray
+    """uint32: `chars` in lower case, with every kind of apostrophe as '."""
+    origin: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    kind: np.ndarray
+    shape: np.ndarray
+    key: np.ndarray
+    """uint64: a hash of the token's folded characters. Its high bits are the well mixed ones."""
+
+    def select(self, rows: np.ndarray) -> "Tokens":
+        """The same batch cut down to some of its texts, by index or mask. The tokens are shared, not copied."""
+        return self._replace(origin=self.origin[rows], first=self.first[rows], last=self.last[rows])
+
+
+@step
+def extend_key(key: np.uint64, char: int) -> np.uint64:
+    """The key of a string one character longer. Stored models hold these keys, so this is part of their format."""
+    return (key ^ np.uint64(char)) * _KEY_FACTOR
+
+
+def key_of(folded: str) -> int:
+    """The key that a token with these folded characters has."""
+    key, factor = int(KEY_SEED), int(_KEY_FACTOR)
+    for char in folded:
+        key = (key ^ ord(char)) * factor % 2**64
+    return key
