@@ -1,0 +1,19 @@
+"""Tokenises any number of texts in bounded memory."""
+
+from collections.abc import Iterator, Sequence
+
+from streamer.text.tokeniser import tokenise
+from streamer.text.tokens import Tokens
+
+_CHARACTERS = 1 << 19
+
+
+def batches(texts: Sequence[str]) -> Iterator[Tokens]:
+    """The texts in order, in at least one batch."""
+    start = size = 0
+    for at, text in enumerate(texts):
+        if size > _CHARACTERS:
+            yield tokenise(texts[start:at])
+            start, size = at, 0
+        size += len(text) + 1
+    yield tokenise(texts[start:])

@@ -1,0 +1,81 @@
+"""The labels that feedback has given to exact texts."""
+
+import numpy as np
+
+from streamer.kernels import kernel
+from streamer.sentiment.hashing import KeyIndex, mix
+from streamer.text.tokens import KEY_SEED, Tokens
+
+_CERTAINTY = 0.99
+"""The share of a labelled text's probability that goes to its label; the model's own scores share out the rest."""
+
+
+def text_keys(tokens: Tokens) -> np.ndarray:
+    """A uint64 hash of each text's exact characters, from its first token to its last."""
+    keys = np.empty(len(tokens.first), np.uint64)
+    _hash_texts(tokens.chars, tokens.first, tokens.last, tokens.start, tokens.end, keys)
+    return keys
+
+
+@kernel
+def _hash_texts(
+    chars: np.ndarray, first: np.ndarray, last: np.ndarray, start: np.ndarray, end: np.ndarray, keys: np.ndarray
+) -> None:
+    for row in range(len(keys)):
+        key = KEY_SEED
+        if first[row] < last[row]:
+            at, stop = np.uint64(start[first[row]]), np.uint64(end[last[row] - 1])
+            while at + np.uint64(3) <= stop:  # Three code points fit in one word.
+                second, third = np.uint64(chars[at + np.uint64(1)]), np.uint64(chars[at + np.uint64(2)])
+                key = mix(key ^ np.uint64(chars[at]) ^ (second << np.uint64(21)) ^ (third << np.uint64(42)))
+                at += np.uint64(3)
+            while at < stop:
+                key = mix(key + np.uint64(chars[at]))
+                at += np.uint64(1)
+        keys[row] = key
+
+
+class KnownTexts:
+    """Votes for each label, by text key."""
+
+    def __init__(self, labels: int) -> None:
+        self._index = KeyIndex()
+        self._votes = np.zeros((0, labels), np.int32)
+
+    def add(self, keys: np.ndarray, classes: np.ndarray, signs: np.ndarray) -> None:
+        if len(self._index) + len(keys) > len(self._votes):
+            self.restore(*self.live(), room=len(keys))
+        np.add.at(self._votes, (self._index.add(keys), classes), signs.astype(np.int32))
+
+    def live(self) -> tuple[np.ndarray, np.ndarray]:
+        """The keys that have votes, and their votes."""
+        votes = self._votes[: len(self._index)]
+        live = votes.any(axis=1)
+        return self._index.keys[live], votes[live]
+
+    def restore(self, keys: np.ndarray, votes: np.ndarray, room: int = 0) -> None:
+        """Start again from distinct keys, which also frees the rows of retracted texts."""
+        self._index = KeyIndex()
+        self._votes = np.zeros((2 * len(keys) + room, votes.shape[1]), np.int32)
+        self._votes[self._index.add(keys)] = votes
+
+    def overrule(self, keys: np.ndarray, scores: np.ndarray) -> None:
+        """Give each known text its majority's label. On a tie the model's scores stand."""
+        _overrule(self._index.find(keys), self._votes, scores)
+
+
+@kernel
+def _overrule(numbers: np.ndarray, votes: np.ndarray, scores: np.ndarray) -> None:
+    labels = scores.shape[1]
+    for row in range(len(numbers)):
+        if numbers[row] < 0:
+            continue
+        own = votes[numbers[row]]
+        winner, tied = 0, False
+        for label in range(1, labels):
+            if own[label] >= own[winner]:
+                winner, tied = label, own[label] == own[winner]
+        if own[winner] > 0 and not tied:
+            for label in range(labels):
+                scores[row, label] *= 1 - _CERTAINTY
+            scores[row, winner] += _CERTAINTY
