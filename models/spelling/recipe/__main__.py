@@ -1,0 +1,28 @@
+"""python -m models.spelling.recipe DATA [--out FOLDER]"""
+
+from pathlib import Path
+
+import click
+
+from models.spelling.recipe import knowledge
+from models.spelling.recipe.curriculum import Curriculum
+from streamer import model_folder
+from streamer.spelling.model import FORMAT_VERSION, KIND
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--out", type=click.Path(path_type=Path), default=model_folder.shipped(KIND), help="[default: the shipped model]"
+)
+def main(data: Path, out: Path) -> None:
+    """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
+    click.echo("Building the lexicon, the language model and the error model", err=True)
+    known = knowledge.build(data)
+    click.echo("Fitting the ranker", err=True)
+    model = Curriculum(known, data).fit()
+    model_folder.save(out, KIND, FORMAT_VERSION, {}, model.to_arrays())
+    click.echo(f"Wrote {out}", err=True)
+
+
+main()

@@ -1,0 +1,149 @@
+"""Runs the corrector's own kernels over texts with known answers, to collect what the ranker will be shown."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from models.spelling.recipe.knowledge import Knowledge
+from models.spelling.recipe.mistakes import Mistake, MistakeMaker
+from streamer.spelling.evaluation import Example, core
+from streamer.spelling.model import FEATURES, FINALISTS, Model, Workspace
+from streamer.spelling.scan import examine
+from streamer.spelling.survey import READING, survey_text
+from streamer.text.tokeniser import tokenise
+from streamer.text.tokens import Tokens
+
+KEEP = FINALISTS
+"""The answer when no finalist is right."""
+_SINGLE_MISTAKES_PER_WORD = 0.25
+_CARELESS_FACTOR = 8
+_CARELESS_SHARE = 0.04
+"""The share of writers who make `_CARELESS_FACTOR` times the mistakes."""
+_BATCH = 20_000
+
+
+class Lesson(NamedTuple):
+    """A text as tokens. Each has its right form, and a weight that is 0 if it is not to be learned from."""
+
+    typed: list[str]
+    gold: list[str]
+    weights: list[float]
+    source: int
+
+
+class Cases(NamedTuple):
+    """One row for each word that reached the ranker."""
+
+    features: np.ndarray
+    finalists: np.ndarray
+    answer: np.ndarray
+    weight: np.ndarray
+    source: np.ndarray
+    """The number of the example that it came from."""
+    made_up: np.ndarray
+
+    def select(self, rows: np.ndarray) -> "Cases":
+        return Cases(*(column[rows] for column in self))
+
+
+def collect(knowledge: Knowledge, examples: Sequence[Example], care: Sequence[float], random: Random) -> Cases:
+    """The cases in the examples as they are, and with mistakes put in, `care[i]` times as often as MistakeMaker's."""
+    maker, parts = MistakeMaker(knowledge, random), []
+    for start in range(0, len(examples), _BATCH):
+        natural, made_up = [], []
+        for source, example in enumerate(examples[start : start + _BATCH], start):
+            typed = example.text.split()
+            weights = [float(at not in example.skip) for at in range(len(typed))]
+            natural.append(Lesson(typed, example.gold.split(), weights, source))
+            made_up += _with_mistakes(natural[-1], maker, care[source], random)
+        parts += _cases_in(knowledge, natural, False), _cases_in(knowledge, made_up, True)
+    return Cases(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _with_mistakes(lesson: Lesson, maker: MistakeMaker, care: float, random: Random) -> Iterator[Lesson]:
+    """Copies with one mistake, weighted by its chance, and one copy by a careless writer."""
+    possible = [mistake for mistake in maker.possible(lesson.gold) if lesson.weights[mistake.at]]
+    if not possible:
+        return
+    chances = [mistake.chance for mistake in possible]
+    copies = max(1, round(_SINGLE_MISTAKES_PER_WORD * len(lesson.gold)))
+    for mistake in random.choices(possible, chances, k=copies):
+        yield _applied(lesson, [mistake], care * sum(chances) / copies, 0.0)
+    careless = {mistake.at // 2: mistake for mistake in possible if random.random() < _CARELESS_FACTOR * mistake.chance}
+    if len(careless) > 1:
+        yield _applied(lesson, list(careless.values()), care * _CARELESS_SHARE, 0.0)
+
+
+def _applied(lesson: Lesson, mistakes: list[Mistake], weight: float, weight_of_rest: float) -> Lesson:
+    typed, gold = lesson.gold.copy(), lesson.gold.copy()
+    weights = [weight_of_rest * own for own in lesson.weights]
+    for at, length, wrong, right, _ in reversed(mistakes):
+        typed[at : at + length], gold[at : at + length] = wrong, right
+        weights[at : at + length] = [weight, 0.0][: len(wrong)]
+    return Lesson(typed, gold, weights, lesson.source)
+
+
+@numba.njit
+def _examine_all(
+    model: Model, tokens: Tokens, wanted: np.ndarray, work: Workspace, readings: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each case its token and number of finalists; their words, seconds and joins; and their features."""
+    size, made = wanted.sum(), 0
+    heads, words = np.zeros((size, 2), np.int64), np.zeros((size, FINALISTS, 3), np.int64)
+    features = np.empty((size, FINALISTS, FEATURES), np.float32)
+    for row in range(len(tokens.first)):
+        survey_text(model.lexicon, tokens, row, np.zeros(0, np.bool_), readings, work.survey)
+        work.suspect[0].first, work.suspect[0].last = tokens.first[row], tokens.last[row]
+        for token in range(tokens.first[row], tokens.last[row]):
+            state = readings[token].state
+            count = examine(model, tokens, readings, token, work) if wanted[token] else 0
+            readings[token].state = state
+            for at in range(count):
+                candidate = work.candidates[at]
+                words[made, at, 0], words[made, at, 1], words[made, at, 2] = (
+                    candidate.word,
+                    candidate.second,
+                    candidate.joins,
+                )
+                for feature in range(FEATURES):
+                    features[made, at, feature] = work.features[at, feature]
+            if count:
+                heads[made, 0], heads[made, 1] = token, count
+                made += 1
+    return heads[:made], words[:made], features[:made]
+
+
+def _cases_in(knowledge: Knowledge, lessons: list[Lesson], made_up: bool) -> Cases:
+    tokens, spellings = tokenise([" ".join(lesson.typed) for lesson in lessons]), knowledge.words.spellings
+    lessons_of = [lesson for lesson in lessons for _ in lesson.typed]
+    typed, gold, weights = ([item for lesson in lessons for item in lesson[column]] for column in range(3))
+    starts = np.fromiter(accumulate((len(token) + 1 for token in typed), initial=0), np.int64)
+    owner = np.searchsorted(starts, tokens.start, "right") - 1
+    wanted = np.array(weights)[owner] > 0
+    heads, words, features = _examine_all(
+        knowledge.model, tokens, wanted, Workspace.create(), np.zeros(len(owner), READING)
+    )
+    answers, owners = np.full(len(heads), KEEP), owner[heads[:, 0]]
+    for case, ((token, count), at) in enumerate(zip(heads.tolist(), owners.tolist(), strict=True)):
+        if typed[at] == gold[at]:
+            continue
+        before, after = typed[at][: tokens.start[token] - starts[at]], typed[at][tokens.end[token] - starts[at] :]
+        is_split = at + 1 < len(gold) and not gold[at + 1]
+        for finalist, (word, second, joins) in enumerate(words[case, :count].tolist()):
+            replacement = f"{spellings[word]} {spellings[second]}" if second else spellings[word]
+            if joins == is_split and core(before + replacement + after) == core(gold[at]) != core(typed[at]):
+                answers[case] = finalist
+    features[np.arange(FINALISTS) >= heads[:, 1:]] = 0
+    sources = np.array([lessons_of[at].source for at in owners], np.int64)
+    return Cases(
+        features.astype(np.float16),
+        heads[:, 1],
+        answers,
+        np.array(weights)[owners],
+        sources,
+        np.full(len(heads), made_up),
+    )

@@ -1,0 +1,49 @@
+"""Puts together all of the model but its ranker."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pocketsphinx
+
+from models.spelling.recipe import error_model, language_model, rivals, sources, words
+from models.spelling.recipe.backoff import SphinxFile
+from models.spelling.recipe.sources import Post
+from streamer.spelling import lexicon as lx
+from streamer.spelling.model import Model
+from streamer.spelling.ranker import WEIGHTS
+
+
+class Knowledge(NamedTuple):
+    model: Model
+    """Its ranker is all zeros."""
+    words: words.WordList
+    confusions: dict[tuple[int, int], float]
+    pairs: list[tuple[str, str]]
+    held_out: list[Post]
+
+
+def build(data: Path) -> Knowledge:
+    dictionary, posts = sources.dictionary(), sources.posts(data)
+    counted = [post.text for post in posts if not post.held_out]
+    sphinx = SphinxFile(Path(pocketsphinx.get_model_path("en-us/en-us.lm.bin")))
+    word_list = words.build(dictionary, words.usage_in(counted), sphinx.words)
+    lexicon, size = word_list.lexicon, len(word_list.lexicon.common)
+
+    homophones = sources.homophones(Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")))
+    confusions = rivals.known_confusions(word_list, sources.confusions(), homophones)
+    general = sphinx.model({word: number for number, word in enumerate(word_list.spellings[:size])}, size)
+    states = language_model.running_text(word_list, counted, words.without_apostrophes(dictionary))
+    frequent = {pair: rate for pair, rate in confusions.items() if rate >= 0.02}
+    context = language_model.build(word_list, general, language_model.with_confusions_mended(states, general, frequent))
+
+    pair_files = [sources.pairs(data, name) for name in sources.PAIR_FILES]
+    unlisted = (
+        word_list.spellings[word] for word in np.flatnonzero(lexicon.words["flags"][:150_000] & lx.DICTIONARY == 0)
+    )
+    costs = error_model.fit(pair_files, filter(sources.PLAIN.fullmatch, unlisted))
+    index = rivals.build_index(word_list)
+    lexicon = rivals.RivalFinder(word_list, index, costs, context.ngrams, confusions, dictionary.regional).lexicon()
+    model = Model(lexicon, index, costs, context, np.zeros(WEIGHTS, np.float32))
+    pairs = [pair for pairs in pair_files for pair in pairs]
+    return Knowledge(model, word_list, confusions, pairs, [post for post in posts if post.held_out])

@@ -1,0 +1,162 @@
+"""Builds the search index, and searches ahead of time for every word of the lexicon."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import permutations
+
+import numba
+import numpy as np
+
+from models.spelling.recipe.sources import PLAIN
+from models.spelling.recipe.words import WordList
+from streamer.spelling import lexicon as lx
+from streamer.spelling import search as searching
+from streamer.spelling.context import NO_WORD, entry
+from streamer.spelling.lexicon import NAT, Lexicon, encode
+from streamer.spelling.model import Workspace
+from streamer.spelling.search import BUCKET_BITS, MAX_KEYS, Index, SearchSpace, bucket_and_tag, keys_of, letters_of
+
+# The lowest log odds, out of context, at which a rival is worth a look. Tuned on the train sets for speed.
+_ODDS_AGAINST_WORD = -6.0
+_ODDS_AGAINST_NON_WORD = -7.5
+_ODDS_OF_USUALLY_WRONG = -2.0
+_MOST_RIVALS = 5
+_HOMOPHONE_RATE = 0.001
+_SPLIT_RARITY = 7 * NAT
+
+_FOUND_BY_SOUND = 35_000
+"""Only this many of the most frequent words are indexed by sound, and only the first few for any one key."""
+_WORDS_PER_SOUND = 10
+
+Rival = tuple[int, int, int]
+
+
+@numba.njit
+def _index_rows(lexicon: Lexicon, searchable: np.ndarray, space: SearchSpace) -> np.ndarray:
+    rows, count = np.zeros((len(searchable) * MAX_KEYS, 4), np.int64), 0
+    for word in searchable:
+        spelled, keys = keys_of(lexicon.letters[letters_of(lexicon.common, word)], word < _FOUND_BY_SOUND, space)
+        for key in range(keys):
+            rows[count, 0], rows[count, 1] = bucket_and_tag(space.keys[key])
+            rows[count, 2], rows[count, 3] = word, key >= spelled
+            count += 1
+    return rows[:count]
+
+
+def build_index(words: WordList) -> Index:
+    rows = np.unique(_index_rows(words.lexicon, words.searchable, Workspace.create().search), axis=0)
+    keys = rows[:, 0] << 16 | rows[:, 1]
+    place = np.arange(len(keys)) - np.searchsorted(keys, keys)
+    bucket, tag, word, _ = rows[(rows[:, 3] == 0) | (place < _WORDS_PER_SOUND)].T
+    starts = np.searchsorted(bucket, np.arange((1 << BUCKET_BITS) + 1))
+    return Index(starts.astype(np.uint32), (tag << 16 | word).astype(np.uint32))
+
+
+@numba.njit
+def _search(lexicon: Lexicon, index: Index, costs: np.ndarray, typed: np.ndarray, work: Workspace) -> int:
+    return searching.search(lexicon, index, costs, typed, work.search, work.candidates)
+
+
+@numba.njit
+def _has_bigram(ngrams: np.ndarray, first: int, second: int) -> bool:
+    return entry(ngrams, NO_WORD, first, second) != 0
+
+
+def known_confusions(
+    words: WordList, listed: Mapping[tuple[str, str], float], homophones: list[list[str]]
+) -> dict[tuple[int, int], float]:
+    """How often one real word is typed for another, by their numbers."""
+    rates = {
+        pair: _HOMOPHONE_RATE for alike in homophones for pair in permutations(alike, 2) if "'" not in "".join(pair)
+    }
+    flags, numbers = words.lexicon.words["flags"], words.numbers
+    return {
+        (numbers[meant], numbers[typed]): rate
+        for (meant, typed), rate in (rates | dict(listed)).items()
+        if flags[numbers.get(meant, 0)] & lx.TARGET
+        and typed in numbers
+        and ((meant, typed) in listed or flags[numbers[meant]] & flags[numbers[typed]] & lx.DICTIONARY)
+    }
+
+
+class RivalFinder:
+    def __init__(
+        self,
+        words: WordList,
+        index: Index,
+        costs: np.ndarray,
+        ngrams: np.ndarray,
+        confusions: Mapping[tuple[int, int], float],
+        regional: set[str],
+    ) -> None:
+        self._words, self._index, self._costs, self._ngrams, self._regional = words, index, costs, ngrams, regional
+        self._flags = words.lexicon.words["flags"].tolist()
+        self._rarity = words.lexicon.words["rarity"].tolist()
+        self._work = Workspace.create()
+        self._confused: dict[int, dict[int, float]] = {}
+        for (meant, typed), rate in confusions.items():
+            self._confused.setdefault(typed, {})[meant] = rate
+
+    def lexicon(self) -> Lexicon:
+        """The lexicon with every word's rivals, and the flags that follow from them."""
+        words, rivals = self._words.lexicon.words.copy(), list[Rival]()
+        starts, flags = [], self._flags.copy()
+        for word, spelling in enumerate(self._words.spellings):
+            starts.append(len(rivals))
+            if spelling in self._words.settled or not PLAIN.fullmatch(spelling):
+                continue
+            own = sorted(self._rivals_of(word), key=lambda rival: -self._odds(word, rival))[:_MOST_RIVALS]
+            unlisted = not flags[word] & (lx.DICTIONARY | lx.NAME)
+            rivals += own
+            if own or (unlisted and self._splits(word)):
+                flags[word] |= lx.DOUBTFUL
+            if own and unlisted and self._is_usually_wrong(word, own[0]):
+                flags[word] |= lx.USUALLY_WRONG
+        words["rivals"], words["flags"] = [*starts, len(rivals)], flags
+        return self._words.lexicon._replace(words=words, rivals=np.array(rivals, lx.RIVAL))
+
+    def _odds(self, word: int, rival: Rival) -> float:
+        return (self._rarity[word] - self._rarity[rival[0]] - rival[1]) / NAT
+
+    def _is_usually_wrong(self, word: int, rival: Rival) -> bool:
+        typed, meant = self._words.spellings[word], self._words.spellings[rival[0]]
+        if meant.replace("'", "") == typed and (self._rarity[rival[0]] < 14 * NAT):
+            return self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG - 1.5
+        return len(typed) > 4 and self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG
+
+    def _rivals_of(self, word: int) -> Iterator[Rival]:
+        confused, real = self._confused.get(word, {}), self._flags[word] & lx.DICTIONARY
+        typed = encode(self._words.spellings[word])
+        count = _search(self._words.lexicon, self._index, self._costs, typed, self._work)
+        found = {meant: (cost, edits) for meant, _, _, cost, edits, _ in self._work.candidates[:count].tolist()}
+        found |= {meant: (round(-math.log(rate) * NAT), 0) for meant, rate in confused.items()}
+        for meant, (cost, edits) in found.items():
+            likely = self._odds(word, (meant, cost, edits)) > (_ODDS_AGAINST_WORD if real else _ODDS_AGAINST_NON_WORD)
+            if (likely or confused.get(meant, 0) > _HOMOPHONE_RATE) and (
+                not real or self._may_overrule(word, meant, edits)
+            ):
+                yield meant, cost, edits
+
+    def _may_overrule(self, word: int, meant: int, edits: int) -> bool:
+        """A real word keeps its negation and its regional spelling; and its ending is grammar, not spelling."""
+        typed, other = self._words.spellings[word], self._words.spellings[meant]
+        shorter, longer = sorted((typed, other), key=len)
+        inflected = longer in (shorter + "s", shorter + "d") or (
+            typed[:-1] == other[:-1] and {typed[-1], other[-1]} == {"s", "d"}
+        )
+        return (
+            edits <= 1
+            and not (self._flags[word] ^ self._flags[meant]) & lx.NEGATION
+            and self._flags[meant] & lx.TARGET != 0
+            and not (typed in self._regional and other in self._regional)
+            and not (edits and (inflected or typed in self._regional))
+        )
+
+    def _splits(self, word: int) -> bool:
+        """Whether the word is two that are seen together and are not much rarer than it."""
+        typed, numbers = self._words.spellings[word], self._words.numbers
+        for cut in range(1, len(typed) - 1):
+            first, second = numbers.get(typed[:cut], 0), numbers.get(typed[cut:], 0)
+            if self._flags[first] & self._flags[second] & lx.TARGET and _has_bigram(self._ngrams, first, second):
+                return self._rarity[first] + self._rarity[second] < self._rarity[word] + _SPLIT_RARITY
+        return False

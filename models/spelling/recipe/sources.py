@@ -1,0 +1,134 @@
+"""Reads what the model is made from: word lists, frequencies, pronunciations, posts and misspellings."""
+
+import gzip
+import html
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from streamer.spelling.evaluation import Example
+from streamer.spelling.lexicon import MAX_LETTERS
+
+SCOWL = Path("/usr/share/dict/scowl")
+"""Where Debian's package `scowl` puts its lists."""
+PLAIN = re.compile(rf"(?=.{{1,{MAX_LETTERS}}}$)[a-z]+(?:'[a-z]+)*")
+"""A word that the kernels can spell."""
+
+POSTS = {
+    "semeval_pool.train": "tweets",
+    "kaggle_tse.train": "tweets",
+    "goemotions.train": "comments",
+    "cebab.train": "reviews",
+    "dynasent_r1.dev": "reviews",
+    "dynasent_r2.dev": "reviews",
+    "pros_cons.all": "reviews",
+    "sentence_polarity.all": "reviews",
+}
+GOLD_SETS = {"ewt-reviews.train": "reviews", "ewt-web.train": "comments", "lexnorm2015-typo.train": "tweets"}
+PAIR_FILES = ("aramaki", "toefl-spell", "norvig-spell-errors")
+_HELD_OUT_PERCENT = 15
+
+
+class Post(NamedTuple):
+    text: str
+    genre: str
+    held_out: bool
+    """Kept from the counts, so that the ranker can learn from text that is new to them."""
+
+
+class Dictionary(NamedTuple):
+    """SCOWL, folded to lower case. A level is the size of the smallest list that has the word."""
+
+    words: dict[str, int]
+    names: dict[str, int]
+    regional: set[str]
+    """Spellings that are British or American only, or variants."""
+
+
+def records(path: Path) -> Iterator[dict[str, Any]]:
+    with gzip.open(path) as lines:
+        yield from map(orjson.loads, lines)
+
+
+def stable_hash(text: str) -> int:
+    return zlib.crc32(text.encode())
+
+
+def own_list(name: str) -> list[list[str]]:
+    """The words on each line of one of the recipe's own lists."""
+    lines = (Path(__file__).parent / "lists" / f"{name}.txt").read_text().splitlines()
+    return [line.split() for line in lines if not line.startswith("#")]
+
+
+def own_words(name: str) -> set[str]:
+    return {word for line in own_list(name) for word in line}
+
+
+def confusions() -> dict[tuple[str, str], float]:
+    """How often a meant word is typed as another real word."""
+    rates = {}
+    for rate, *pairs in own_list("confusions"):
+        for pair in pairs:
+            meant, typed = re.split("[>=]", pair)
+            rates[meant, typed] = int(rate) / 1000
+            if "=" in pair:
+                rates[typed, meant] = int(rate) / 1000
+    return rates
+
+
+def dictionary() -> Dictionary:
+    found = Dictionary({}, {}, set())
+    paths = sorted(SCOWL.glob("*-*.*"), key=lambda path: int(path.suffix[1:]))
+    if not paths:
+        raise SystemExit(f"There are no word lists in {SCOWL}. Install Debian's package scowl.")
+    for path in paths:
+        variety, kind = path.stem.split("-", 1)
+        level = int(path.suffix[1:])
+        if variety == "special":
+            continue
+        if variety.endswith(("_2", "_3")):  # Variants that few dictionaries accept.
+            level = max(level, 70)
+        for word in path.read_text("utf-8", "replace").lower().split():
+            (found.words if kind in ("words", "contractions") else found.names).setdefault(word, level)
+            if variety != "english":
+                found.regional.add(word)
+    return found
+
+
+def homophones(path: Path) -> list[list[str]]:
+    """The sets of words that the CMU pronouncing dictionary says alike."""
+    alike = defaultdict(list)
+    for line in path.read_text().splitlines():
+        word, sounds = line.split(" ", 1)
+        if "(" not in word:
+            alike[sounds].append(word)
+    return [words for words in alike.values() if len(words) > 1]
+
+
+def posts(data: Path) -> list[Post]:
+    found = {}
+    for name, genre in POSTS.items():
+        for record in records(data / "sentiment" / f"{name}.jsonl.gz"):
+            text = html.unescape(record["text"]).replace("`", "'").replace("[NAME]", "@name")
+            # CEBaB holds several edits of each review, which must not fall on both sides.
+            family = record["id"].split("_")[0] if name.startswith("cebab") else text
+            found[text] = Post(text, genre, stable_hash(family) % 100 < _HELD_OUT_PERCENT)
+    return list(found.values())
+
+
+def gold_examples(data: Path, name: str) -> list[tuple[str, Example]]:
+    """A set's examples, each with the document that it is from."""
+    rows = records(data / "spelling" / f"{name}.jsonl.gz")
+    return [(row["id"].rsplit("-", 1)[0], Example.from_record(row)) for row in rows]
+
+
+def pairs(data: Path, name: str) -> list[tuple[str, str]]:
+    """Misspellings as (meant, typed)."""
+    with gzip.open(data / "spelling" / f"{name}.pairs.tsv.gz", "rt") as lines:
+        rows = [line.rstrip("\n").lower().split("\t") for line in lines]
+    return [(meant, typed) for typed, meant in rows if typed != meant and all(map(PLAIN.fullmatch, (typed, meant)))]

@@ -1,0 +1,179 @@
+"""Chooses the lexicon's words, and works out what it holds about each."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import wordfreq
+
+from models.spelling.recipe import sources
+from models.spelling.recipe.sources import PLAIN, Dictionary
+from streamer.spelling import lexicon as lx
+from streamer.spelling.lexicon import NAT, Lexicon, encode, split_key
+from streamer.text import tokens as tk
+from streamer.text.tokeniser import tokenise
+from streamer.text.tokens import key_of
+
+DICTIONARY_LEVEL = 60
+_NAME_LEVEL = 70
+_COMMON_WORDS = 65_000
+_RAREST = 5e-9
+"""Stands for the frequency of a word that wordfreq does not list."""
+_RAREST_NAME_TO_PROPOSE = 4e-6
+_LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
+_RAREST_FOREIGN = 3e-5
+_NEGATION = re.compile(
+    r".*n't|(do|does|did|is|was|were|are|has|have|had|could|would|should|ai|ca|wo)nt"
+    r"|no|not|nor|none|never|neither|nothing|nobody|nowhere|noone|cannot|without|hardly|barely|scarcely"
+)
+_OPEN_COMPOUNDS = "my your him her it our them some any every with be over under out where what when how al an mean"
+_STAND_INS = ("<unknown>", "<boundary>", "<pause>", "<number>", "<name>")
+
+
+class Usage(NamedTuple):
+    """How often each word occurs in posts, how often inside a sentence, and how often capitalised there."""
+
+    total: Counter[str]
+    inside: Counter[str]
+    capitalised: Counter[str]
+
+
+class WordList(NamedTuple):
+    """The lexicon as yet without rivals or surprises, and what the later steps need beside it."""
+
+    spellings: list[str]
+    numbers: dict[str, int]
+    lexicon: Lexicon
+    frequency: np.ndarray
+    searchable: np.ndarray
+    """The words that a search finds. Some are never proposed: they keep a wrong word from winning in their place."""
+    settled: set[str]
+    """Words that never have rivals."""
+
+
+def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarray:
+    return np.clip(np.rint(nats * NAT), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+
+
+def usage_in(texts: Sequence[str]) -> Usage:
+    usage, tokens = Usage(Counter(), Counter(), Counter()), tokenise(texts)
+    folded = tokens.folded.tobytes().decode("utf-32-le", "surrogatepass")
+    for first, last in zip(tokens.first.tolist(), tokens.last.tolist(), strict=True):
+        columns = (column[first:last].tolist() for column in (tokens.start, tokens.end, tokens.kind, tokens.shape))
+        after_small_word = False
+        for start, end, kind, shape in zip(*columns, strict=True):
+            if kind == tk.WORD:
+                word = folded[start:end]
+                usage.total[word] += 1
+                usage.inside[word] += after_small_word
+                usage.capitalised[word] += after_small_word and shape & tk.CAPITALISED
+            after_small_word = kind == tk.WORD and not shape & tk.CAPITALISED
+    return usage
+
+
+def foreign_frequencies() -> dict[str, float]:
+    """Each word's highest frequency in another language that is written in Latin letters."""
+    highest = dict.fromkeys(sources.own_words("romanised"), 1e-3)
+    for language in _LANGUAGES.split():
+        for word, frequency in wordfreq.get_frequency_dict(language, "small").items():
+            if frequency > max(highest.get(word, 0), _RAREST_FOREIGN) and word.isalpha():
+                highest[word] = frequency
+    return highest
+
+
+def without_apostrophes(dictionary: Dictionary) -> dict[str, str]:
+    """The contractions, by how they look without their apostrophe."""
+    pronouns = "he she it that there here what who where how let"
+    contractions = [word for word, level in dictionary.words.items() if level <= 50 and re.search("'(?!s$)", word)]
+    contractions += [f"{pronoun}'s" for pronoun in pronouns.split()]
+    return {word.replace("'", ""): word for word in contractions if wordfreq.word_frequency(word, "en") > 1e-6}
+
+
+def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str]) -> WordList:
+    """`spoken` is the vocabulary of the general language model."""
+    english, foreign = wordfreq.get_frequency_dict("en", "large"), foreign_frequencies()
+    bare = without_apostrophes(dictionary)
+    slang = sources.own_words("slang") - bare.keys() | {"yall"}
+    offensive = re.compile(f"(?:{'|'.join(sorted(sources.own_words('offensive')))})(?:e?s|'s)?")
+    ordinary = {word for word, level in dictionary.words.items() if level <= DICTIONARY_LEVEL}
+    ordinary -= bare.keys() - {"its", "lets", "were", "well", "hell", "shell", "ill", "id", "wed", "shed", "whore"}
+    names = {word for word, level in dictionary.names.items() if level <= _NAME_LEVEL} - bare.keys()
+    posts_size = sum(usage.total.values())
+
+    def frequency(word: str) -> float:
+        return 0.8 * english.get(word, _RAREST) + 0.2 * max(usage.total[word] - 1, 0) / posts_size
+
+    def by_frequency(words: Iterable[str]) -> list[str]:
+        return sorted(words, key=lambda word: (-frequency(word), word))
+
+    in_posts = {word for word, count in usage.total.items() if count > 1}
+    attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys()
+    common = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))[:_COMMON_WORDS]
+    listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang
+    rare = {word for word in english.keys() | listed | in_posts if PLAIN.fullmatch(word) and not word.endswith("'s")}
+    accented = {word for word, share in english.items() if share > 1e-7 and word.isalpha() and max(word) < "ɐ"}
+    spellings = [*_STAND_INS, *common, *by_frequency((rare | accented | foreign.keys()) - set(common))]
+
+    settled = slang | {word for word in spellings if len(word) == 1 or offensive.fullmatch(word)}
+    words = np.zeros(len(spellings) + 1, lx.WORD)
+    frequencies = np.array([frequency(word) for word in spellings])
+    openers = set(_OPEN_COMPOUNDS.split())
+    for number, word in enumerate(spellings[lx.FIRST_WORD :], lx.FIRST_WORD):
+        proper = word in ordinary or (word in names and len(word) > 3 and frequencies[number] > _RAREST_NAME_TO_PROPOSE)
+        proposed = proper and number < lx.FIRST_WORD + len(common) and (word not in settled or word in ("a", "i"))
+        flags = (
+            lx.DICTIONARY * (word in ordinary)
+            | lx.NAME * (word in names)
+            | lx.SLANG * (word in slang and word not in ordinary)
+            | lx.TARGET * (proposed or (proper and word in slang and len(word) > 3 and not offensive.fullmatch(word)))
+            | lx.NEGATION * bool(_NEGATION.fullmatch(word))
+            | lx.OPENS_COMPOUND * (word in openers)
+        )
+        level = min(dictionary.words.get(word, 100), max(dictionary.names.get(word, 100), 50))
+        expected = (0.25 if word in names else 0.03) if word in ordinary else 0.9 if word in names else 0.4
+        capitals = (usage.capitalised[word] + 2 * expected) / (usage.inside[word] + 2)
+        words[number] = (0, flags, 0, 0, level, round(255 * capitals), 0, 0)
+    is_common = np.arange(len(words)) < lx.FIRST_WORD + len(common)
+    words["flags"][~is_common] &= 0xFF ^ lx.TARGET
+    words["rarity"][:-1] = quantised(-np.log(frequencies))
+    words["social"][:-1] = quantised(np.log1p([max(usage.total[word] - 1, 0) for word in spellings]))
+    foreignness = [_foreignness(foreign.get(word), share) for word, share in zip(spellings, frequencies, strict=True)]
+    words["foreign"][:-1] = quantised(np.array(foreignness), np.int8)
+    words["foreign"][[number for number, word in enumerate(spellings) if word in slang or len(word) == 1]] //= 4
+    words[lx.UNKNOWN] = (0, lx.DOUBTFUL, 21 * NAT, 0, 100, 100, NAT // 2, 0)
+
+    slots = np.zeros(1 << lx.ID_BITS, np.uint32)
+    _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
+    searchable = (words["flags"] & lx.TARGET != 0)[:-1]
+    searchable[[n for n, word in enumerate(spellings[: is_common.sum()]) if word in settled and len(word) > 3]] = True
+    lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.RIVAL))
+    numbers = {word: number for number, word in enumerate(spellings)}
+    return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled)
+
+
+def _foreignness(abroad: float | None, at_home: float) -> float:
+    """Other languages' lists hold English words too, so a word that is about as frequent there speaks for English."""
+    if abroad is None:
+        return -3.0 if at_home > 1e-5 else -1.5 if at_home > 1e-6 else 0.0
+    ratio = math.log(abroad / at_home)
+    return max(-4.0, min(ratio - 1.5 * (ratio < 0), 6.0))
+
+
+def _spell_common(common: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    records = np.zeros(lx.FIRST_WORD + len(common), lx.COMMON)
+    records["length"][lx.FIRST_WORD :] = [len(word) for word in common]
+    records["letters"][lx.FIRST_WORD + 1 :] = np.cumsum(records["length"][lx.FIRST_WORD : -1] + 1, dtype=np.uint32)
+    return records, encode(" ".join(common))
+
+
+@numba.njit
+def _fill_slots(slots: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
+    for word in range(lx.FIRST_WORD, len(keys)):
+        at, tag, words[word].check = split_key(keys[word])
+        while slots[at % len(slots)]:
+            at += 1
+        slots[at % len(slots)] = tag << lx.ID_BITS | word

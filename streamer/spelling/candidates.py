@@ -1,0 +1,170 @@
+"""What else a word may have been meant as: its rivals, two words run together, or half of a word."""
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling import guards
+from streamer.spelling import lexicon as lx
+from streamer.spelling.channel import strangeness
+from streamer.spelling.context import NO_WORD, bigram_surprise, entry
+from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find, spell_out
+from streamer.spelling.model import FINALISTS, Model, Workspace
+from streamer.spelling.search import put, search
+from streamer.spelling.survey import PLAIN, TRANSPARENT
+from streamer.text import tokens as tk
+from streamer.text.patterns import key_between
+from streamer.text.tokens import Tokens, extend_key
+
+# In NATths. Tuned on the train sets, as the limits that spare the most work for under 1% of the corrections.
+_SPACE_OMITTED = 9 * NAT
+_SPACE_INSERTED = 8 * NAT
+_BEHIND_BEST = 6 * NAT
+_BEHIND_WORD = 3 * NAT
+_BEHIND_NON_WORD = 5 * NAT
+_UNSEEN_RARITY = 17.0
+_PER_STRANGENESS = 0.3
+
+_LISTED = lx.DICTIONARY | lx.NAME | lx.SLANG
+
+
+@step
+def neighbours(tokens: Tokens, readings: np.ndarray, token: int, way: int, stop: int) -> tuple[int, int]:
+    """The states of the two tokens before (`way` -1) or after (1) one, in a text that ends short of `stop`."""
+    near = -1
+    for _ in range(4):
+        token += way
+        if token == stop or tokens.shape[token + (way < 0)] & tk.STARTS_LINE:
+            break
+        state = np.int64(readings[token].state)
+        if state == TRANSPARENT:
+            continue
+        if near >= 0:
+            return near, state
+        near = state
+        if state == lx.BOUNDARY:
+            break
+    return near if near >= 0 else lx.BOUNDARY, lx.BOUNDARY
+
+
+@step
+def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: int) -> int:
+    """The word that a token and the next one make, if they may be its halves; else UNKNOWN."""
+    flags, following = readings[token].flags, readings[token + 1].flags
+    if not following & PLAIN or (flags & _LISTED and following & _LISTED and not flags & lx.OPENS_COMPOUND):
+        return lx.UNKNOWN
+    start, end = tokens.start[token + 1], tokens.end[token + 1]
+    if start != tokens.end[token] + 1 or tokens.chars[start - 1] != ord(" ") or end - start > MAX_LETTERS:
+        return lx.UNKNOWN
+    if tokens.shape[token + 1] & (tk.CAPITALISED | tk.INNER_CAPITAL) and (
+        (tokens.shape[token] | tokens.shape[token + 1]) & tk.HAS_LOWER
+    ):
+        return lx.UNKNOWN
+    key = tokens.key[token]
+    for at in range(start, end):
+        key = extend_key(key, tokens.folded[at])
+    word = find(lexicon.slots, lexicon.words, key)
+    wanted = lx.TARGET | lx.DICTIONARY
+    same_sense = (lexicon.words[word].flags ^ (flags | following)) & lx.NEGATION == 0
+    return word if lexicon.words[word].flags & wanted == wanted and same_sense else lx.UNKNOWN
+
+
+@step
+def _add_splits(lexicon: Lexicon, ngrams: np.ndarray, text: np.ndarray, found: np.ndarray, count: int) -> int:
+    """Add the pairs of words, seen together before, that the folded `text` runs together."""
+    key, wanted = tk.KEY_SEED, lx.TARGET | lx.DICTIONARY
+    for cut in range(1, len(text) - 1):
+        key = extend_key(key, text[cut - 1])
+        first = find(lexicon.slots, lexicon.words, key)
+        if lexicon.words[first].flags & wanted != wanted:
+            continue
+        second = find(lexicon.slots, lexicon.words, key_between(text, cut, len(text)))
+        if lexicon.words[second].flags & wanted == wanted and entry(ngrams, NO_WORD, first, second):
+            put(found, count, first, np.int64(_SPACE_OMITTED), np.int64(1), np.int64(0))
+            found[count].second = second
+            count += 1
+    return count
+
+
+@step
+def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work: Workspace) -> int:
+    """Put the candidates for the suspect, whose token and text are set, into the workspace. Returns their number."""
+    lexicon, suspect, found = model.lexicon, work.suspect[0], work.candidates
+    token = suspect.token
+    start, end, shape = np.int64(tokens.start[token]), np.int64(tokens.end[token]), np.int64(tokens.shape[token])
+    word, flags = np.int64(readings[token].word), readings[token].flags
+    if end - start > MAX_LETTERS:
+        return 0
+    suspect.left, suspect.far_left = neighbours(tokens, readings, token, np.int64(-1), suspect.first - 1)
+    if guards.is_name(lexicon, shape, word, suspect.left == lx.BOUNDARY):
+        return 0
+    suspect.right, suspect.far_right = neighbours(tokens, readings, token, np.int64(1), suspect.last)
+    suspect.length, suspect.rarity = end - start, 0.0
+    typed, count = work.typed[: end - start + 2], np.int64(0)
+    if not flags & lx.DICTIONARY:
+        spell_out(tokens.folded, start, end, typed)
+        if guards.is_stretched(typed) or guards.is_variant(lexicon, tokens, token):
+            return 0
+    if word == lx.UNKNOWN:
+        count = search(lexicon, model.index, model.costs, typed, work.search, found)
+    for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
+        rival = lexicon.rivals[at]
+        put(found, count, np.int64(rival.word), np.int64(rival.cost), np.int64(rival.edits), np.int64(0))
+        count += 1
+    if flags & lx.DOUBTFUL and not flags & _LISTED:
+        count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
+    if joined != lx.UNKNOWN:
+        put(found, count, joined, np.int64(_SPACE_INSERTED), np.int64(1), np.int64(0))
+        found[count].joins = 1
+        count += 1
+    if count and (word == lx.UNKNOWN or word >= len(lexicon.common)):
+        readings[token].state = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
+        spell_out(tokens.folded, start, end, typed)
+        own = lexicon.words[word].rarity / NAT
+        if word == lx.UNKNOWN:
+            own = _UNSEEN_RARITY + _PER_STRANGENESS * strangeness(model.costs, typed)
+        suspect.rarity = own - lexicon.common[readings[token].state].surprise / NAT
+    return count
+
+
+@step
+def rarity_beyond_state(lexicon: Lexicon, readings: np.ndarray, token: int) -> int:
+    """What a word's own surprise adds to that of the state that stands for it, in NATths."""
+    reading = readings[token]
+    if reading.word == reading.state and reading.word != lx.UNKNOWN:
+        return 0
+    return np.int64(lexicon.words[reading.word].rarity) - np.int64(lexicon.common[reading.state].surprise)
+
+
+@step
+def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, count: int, work: Workspace) -> int:
+    """Move to the front, best first, the few candidates that bigrams give a chance. Returns their number."""
+    suspect, found, common = work.suspect[0], work.candidates, lexicon.common
+    reading = readings[suspect.token]
+    state = np.int64(reading.state)
+    limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
+    limit += np.int64(suspect.rarity * NAT) + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
+    for at in range(count):
+        candidate = found[at]
+        word = np.int64(candidate.word)
+        surprise = candidate.cost + bigram_surprise(ngrams, common, suspect.left, word)
+        if candidate.second:
+            surprise += bigram_surprise(ngrams, common, word, np.int64(candidate.second))
+            word = np.int64(candidate.second)
+        if candidate.joins:
+            surprise += bigram_surprise(ngrams, common, word, suspect.far_right)
+            surprise -= bigram_surprise(ngrams, common, suspect.right, suspect.far_right)
+            surprise -= rarity_beyond_state(lexicon, readings, suspect.token + 1)
+        else:
+            surprise += bigram_surprise(ngrams, common, word, suspect.right)
+        candidate.surprise = surprise
+    spare = len(found) - 1
+    for place in range(min(count, FINALISTS)):
+        best = place
+        for at in range(place + 1, count):
+            best = at if found[at].surprise < found[best].surprise else best
+        if found[best].surprise > (limit if place == 0 else found[0].surprise + _BEHIND_BEST):
+            return place
+        found[spare] = found[place]
+        found[place] = found[best]
+        found[best] = found[spare]
+    return min(count, FINALISTS)

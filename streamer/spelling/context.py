@@ -1,0 +1,67 @@
+"""How well a word fits its neighbours: a back-off trigram model over words, and another over groups of like words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling.lexicon import NAT
+
+BUCKET_SIZE = 8
+GROUPS = 96
+NO_WORD = 0xFFFF
+"""Stands first in the key of a bigram."""
+
+
+class Context(NamedTuple):
+    ngrams: np.ndarray
+    """uint32, in buckets: 16 bits of an n-gram's hash, its back-off weight, and minus its log probability.
+
+    A look-up reads one bucket. Where too many n-grams fell into one, the least useful were left out.
+    """
+    groups: np.ndarray
+    """int8, GROUPS cubed: the log of how much likelier a group is after two others than it is anywhere."""
+
+
+@step
+def locate(buckets: int, first: int, second: int, third: int) -> tuple[int, int]:
+    """An n-gram's bucket and its tag, which is never 0."""
+    key = np.uint64((first << 32) | (second << 16) | third) * np.uint64(0x9E3779B97F4A7C15)
+    key = (key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    bucket = ((key >> np.uint64(32)) * np.uint64(buckets)) >> np.uint64(32)
+    return np.int64(bucket), max(np.int64(key >> np.uint64(16)) & 0xFFFF, 1)  # type: ignore[return-value]
+
+
+@step
+def entry(ngrams: np.ndarray, first: int, second: int, third: int) -> int:
+    """An n-gram's entry, or 0."""
+    bucket, tag = locate(len(ngrams) // BUCKET_SIZE, first, second, third)
+    found, start = np.uint32(0), np.uint64(bucket * BUCKET_SIZE)
+    for slot in range(BUCKET_SIZE):
+        held = ngrams[start + np.uint64(slot)]
+        found = np.uint32(found | (held if np.uint32(held >> 16) == np.uint32(tag) else np.uint32(0)))
+    return np.int64(found)  # type: ignore[return-value]
+
+
+@step
+def bigram_surprise(ngrams: np.ndarray, common: np.ndarray, before: int, word: int) -> int:
+    """Minus the log probability of a word after another, in NATths."""
+    pair = entry(ngrams, NO_WORD, before, word)
+    return pair & 0xFF if pair else np.int64(common[word].surprise) + common[before].backoff
+
+
+@step
+def trigram_surprise(ngrams: np.ndarray, common: np.ndarray, first: int, second: int, word: int) -> tuple[float, int]:
+    """Minus the log probability of a word after two others, and how many of them it has been seen with."""
+    triple, pair = entry(ngrams, first, second, word), entry(ngrams, NO_WORD, second, word)
+    backoff = np.int8(entry(ngrams, NO_WORD, first, second) >> 8)
+    if triple:
+        return (triple & 0xFF) / NAT, 2
+    if pair:
+        return (backoff + (pair & 0xFF)) / NAT, 1
+    return (backoff + np.int64(common[word].surprise) + common[second].backoff) / NAT, 0
+
+
+@step
+def group_lift(groups: np.ndarray, common: np.ndarray, first: int, second: int, word: int) -> float:
+    return groups[common[first].group, common[second].group, common[word].group] / NAT

@@ -1,0 +1,115 @@
+"""The default corrector."""
+
+import threading
+from collections.abc import Sequence
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer import model_folder
+from streamer.spelling.edits import Edit, apostrophe_of, with_capitals_of
+from streamer.spelling.lexicon import ALPHABET
+from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace
+from streamer.spelling.scan import CHANGE, NOT_ENGLISH, scan
+from streamer.spelling.survey import READING
+from streamer.spelling.vocabulary import Vocabulary, forced_spelling
+from streamer.text.tokens import Tokens
+
+_NOTHING_CLAIMED = np.zeros(0, bool)
+_MAX_CONFIDENCE = 0.99
+"""1 is kept for forced corrections."""
+
+
+class Corrections(NamedTuple):
+    """What was found in a batch, by row. A text that is not English has no words, errors or edits."""
+
+    english: np.ndarray
+    words: np.ndarray
+    errors: np.ndarray
+    """The edits that were not forced."""
+    edits: dict[int, list[Edit]]
+    """Only the rows that have any, each sorted by position."""
+
+
+class Corrector:
+    """Corrects each text by itself: the result depends only on the text, the model and the vocabulary.
+
+    >>> from streamer.text.tokeniser import tokenise
+    >>> texts = ["The servce at Zalando was sooo slow"]
+    >>> found = Corrector.load().correct(texts, tokenise(texts), Vocabulary())
+    >>> [(edit["original"], edit["replacement"]) for edit in found.edits[0]]
+    [('servce', 'service')]
+    """
+
+    def __init__(self, model: Model, digest: str) -> None:
+        self.model = model
+        self.digest = digest
+        self._spellings = model.lexicon.letters.tobytes().translate(ALPHABET.encode().ljust(256)).decode()
+        self._starts = model.lexicon.common["letters"]
+        self._local = threading.local()
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Corrector":
+        """Read a model, by default the shipped one. Raises ModelError unless it is whole."""
+        stored = model_folder.load(folder or model_folder.shipped(KIND), KIND, FORMAT_VERSION)
+        return cls(Model.from_arrays(stored.arrays), stored.digest)
+
+    def spelling(self, word: int) -> str:
+        """A common word of the lexicon."""
+        start = self._starts.item(word) + 1
+        return self._spellings[start : self._spellings.index(" ", start)]
+
+    def correct(self, texts: Sequence[str], tokens: Tokens, vocabulary: Vocabulary) -> Corrections:
+        """Correct a batch, where `tokens` is `tokenise(texts)`. Several threads may call this at once."""
+        size, claimed, forced = len(tokens.key), _NOTHING_CLAIMED, []
+        if len(vocabulary):
+            claimed = np.zeros(size, bool)
+            forced = vocabulary.claim(tokens, claimed)
+        counts, changes = np.empty((2, len(texts)), np.int64), np.empty(size, CHANGE)
+        made = scan(self.model, tokens, claimed, np.empty(size, READING), self._workspace(), counts, changes)
+        english = counts[0] != NOT_ENGLISH
+        edits = self._spell_changes(texts, changes[:made]) if made else {}
+        if forced:
+            _add_forced(texts, [match for match in forced if english[match[0]]], edits)
+        return Corrections(english, counts[0] * english, counts[1], edits)
+
+    def _workspace(self) -> Workspace:
+        try:
+            return self._local.workspace
+        except AttributeError:
+            self._local.workspace = Workspace.create()
+            return self._local.workspace
+
+    def _spell_changes(self, texts: Sequence[str], changes: np.ndarray) -> dict[int, list[Edit]]:
+        edits: dict[int, list[Edit]] = {}
+        apostrophes: dict[int, str] = {}
+        for row, start, end, word, second, confidence in changes.tolist():
+            original, replacement = texts[row][start:end], self.spelling(word)
+            if second:
+                replacement += " " + self.spelling(second)
+            if "'" in replacement:
+                if row not in apostrophes:
+                    apostrophes[row] = apostrophe_of(texts[row])
+                replacement = replacement.replace("'", apostrophes[row])
+            edit: Edit = {
+                "start_char": start,
+                "end_char": end,
+                "original": original,
+                "replacement": with_capitals_of(original, replacement),
+                "confidence": min(int(confidence * 100) / 100, _MAX_CONFIDENCE),
+            }
+            edits.setdefault(row, []).append(edit)
+        return edits
+
+
+def _add_forced(texts: Sequence[str], forced: list[tuple[int, int, int, str]], edits: dict[int, list[Edit]]) -> None:
+    for row, start, end, replacement in forced:
+        original = texts[row][start:end]
+        replacement = forced_spelling(original, replacement)
+        if replacement != original:
+            edit = Edit(start_char=start, end_char=end, original=original, replacement=replacement, confidence=1.0)
+            edits.setdefault(row, []).append(edit)
+    for row in edits.keys() & {match[0] for match in forced}:
+        edits[row].sort(key=itemgetter("start_char"))

@@ -1,0 +1,127 @@
+"""Scores a corrector on texts whose right spelling is known, token by token.
+
+Tokens are what white space separates. Case, the kind of apostrophe and punctuation at a token's edges are ignored.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
+
+from streamer.spelling.corrector import Corrector
+from streamer.spelling.edits import Edit, apply_edits
+from streamer.spelling.vocabulary import Vocabulary
+from streamer.text.tokeniser import tokenise
+
+CONFIDENT = 0.9
+_BATCH = 2000
+_TOKEN = re.compile(r"\S+")
+_CORE = re.compile(r"[^\W_](?:.*[^\W_])?")
+_APOSTROPHES = str.maketrans("’", "'")
+
+
+class Example(NamedTuple):
+    text: str
+    gold: str
+    skip: frozenset[int] = frozenset()
+    """Tokens that are not scored."""
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Example":
+        """Raises ValueError, with a message for the user, if the record is not an example."""
+        text, gold, skip = record.get("text"), record.get("gold"), record.get("skip") or []
+        if not isinstance(text, str) or not isinstance(gold, str):
+            raise ValueError('it needs the strings "text" and "gold"')
+        if len(text.split()) != len(gold.split()):
+            raise ValueError(f'"text" has {len(text.split())} tokens and "gold" has {len(gold.split())}')
+        if not isinstance(skip, list) or not all(isinstance(index, int) for index in skip):
+            raise ValueError('"skip" must be a list of token numbers')
+        return cls(text, gold, frozenset(skip))
+
+
+class Outcome(NamedTuple):
+    """One scored token."""
+
+    typed: str
+    gold: str
+    output: str
+    confidence: float
+
+
+@dataclass
+class Score:
+    """Counts of tokens. A share of nothing is None."""
+
+    tokens: int = 0
+    errors: int = 0
+    changed: int = 0
+    fixed: int = 0
+    broken: int = 0
+    confident: int = 0
+    confident_fixed: int = 0
+
+    @classmethod
+    def of(cls, outcomes: Iterable[Outcome]) -> "Score":
+        score = cls()
+        for typed, gold, output, confidence in outcomes:
+            score.tokens += 1
+            score.errors += typed != gold
+            if output != typed:
+                score.changed += 1
+                score.fixed += output == gold
+                score.broken += typed == gold
+                score.confident += confidence >= CONFIDENT
+                score.confident_fixed += confidence >= CONFIDENT and output == gold
+        return score
+
+    def percentages(self) -> dict[str, float | None]:
+        shares = {
+            "fix": (self.fixed, self.errors),
+            "break": (self.broken, self.tokens - self.errors),
+            "precision": (self.fixed, self.changed),
+            "f05": (1.25 * self.fixed, 0.25 * self.errors + self.changed),
+            "confident_precision": (self.confident_fixed, self.confident),
+        }
+        return {name: 100 * part / whole if whole else None for name, (part, whole) in shares.items()}
+
+
+def core(token: str) -> str:
+    """The part of a token that is compared.
+
+    >>> core('"Don’t!"')
+    "don't"
+    """
+    found = _CORE.search(token.lower().translate(_APOSTROPHES))
+    return found[0] if found else ""
+
+
+def evaluate(corrector: Corrector, examples: Iterable[Example], vocabulary: Vocabulary) -> Iterator[Outcome]:
+    """Correct the examples, a batch at a time, and yield what became of each scored token."""
+    examples = iter(examples)
+    while batch := list(islice(examples, _BATCH)):
+        texts = [example.text for example in batch]
+        edits = corrector.correct(texts, tokenise(texts), vocabulary).edits
+        for row, example in enumerate(batch):
+            yield from outcomes_of(example, edits.get(row, []))
+
+
+def outcomes_of(example: Example, edits: Sequence[Edit]) -> Iterator[Outcome]:
+    """An edit that covers several tokens changes them all: the first gets the replacement and the others nothing."""
+    tokens = list(_TOKEN.finditer(example.text))
+    starts = [token.start() for token in tokens]
+    local: dict[int, list[Edit]] = {}
+    for edit in edits:
+        first = bisect_right(starts, edit["start_char"]) - 1
+        for index in range(first, bisect_right(starts, edit["end_char"] - 1)):
+            part = edit.copy()
+            part["start_char"] = max(edit["start_char"] - starts[index], 0)
+            part["end_char"] = edit["end_char"] - starts[index]
+            part["replacement"] = edit["replacement"] if index == first else ""
+            local.setdefault(index, []).append(part)
+    for index, (token, gold) in enumerate(zip(tokens, example.gold.split(), strict=True)):
+        if index not in example.skip:
+            parts = local.get(index, [])
+            confidence = min((part["confidence"] for part in parts), default=0.0)
+            yield Outcome(core(token[0]), core(gold), core(apply_edits(token[0], parts)), confidence)

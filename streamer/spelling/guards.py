@@ -1,0 +1,86 @@
+"""What is left alone by rule, whatever the ranker would say."""
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling import lexicon as lx
+from streamer.spelling.lexicon import ALPHABET, Lexicon, find
+from streamer.text import tokens as tk
+from streamer.text.patterns import is_name_part, key_between
+from streamer.text.tokens import Tokens, extend_key
+
+USUALLY_CAPITALISED = 128
+
+_ELLIPSIS = ord("…")
+_LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
+"""A mark that makes one thing of the letters on its two sides: notes.txt, sh!t, R&B."""
+_BLEEPS = np.isin(np.arange(128), [ord(mark) for mark in "@#$%"])
+_DRAWN_OUT = np.isin(np.arange(len(ALPHABET)), [ALPHABET.index(letter) for letter in "aeiouyhwz"])
+
+
+@step
+def is_name(lexicon: Lexicon, shape: int, word: int, opens_sentence: bool) -> bool:
+    """Whether the capitals say that it is a name: iPhone, a capitalised Lyft, or Bose inside a sentence."""
+    if shape & tk.INNER_CAPITAL:
+        return shape & tk.HAS_LOWER != 0
+    known = lexicon.words[word]
+    if not shape & tk.CAPITALISED or known.flags & lx.USUALLY_WRONG:
+        return False
+    if known.flags & lx.DICTIONARY:
+        return not opens_sentence and known.capitals >= USUALLY_CAPITALISED
+    return known.flags & lx.NAME != 0
+
+
+@step
+def is_fragment(tokens: Tokens, token: int, last: int) -> bool:
+    """Whether the marks around a word show it to be part of something else, shortened on purpose, or cut off."""
+    text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
+    before, after = text[start - 1] if start else ord(" "), text[end]
+    if before < 128 and (_BLEEPS[before] or (_LINKS[before] and start > 1 and is_name_part(text[start - 2]))):
+        return True
+    if before == ord("*") and after != ord("*"):
+        return True
+    if after < 128 and (_BLEEPS[after] or (_LINKS[after] and is_name_part(text[end + 1]))):
+        return True
+    if (after == ord("'")) != (before == ord("'")) and (after == ord("'") or end - start < 6):
+        return True
+    if token + 1 == last:
+        return False
+    mark = tokens.start[token + 1]
+    dots = text[mark] == ord(".") and tokens.end[token + 1] - mark == 3
+    if text[mark] != _ELLIPSIS and not dots:
+        return False
+    for later in range(token + 2, last):
+        if tokens.kind[later] == tk.WORD:
+            return False
+    return not dots or (token + 2 < last and tokens.kind[token + 2] == tk.URL)
+
+
+@step
+def is_stretched(typed: np.ndarray) -> bool:
+    """Sooo, yesss, lovee; but not litttle or untill."""
+    length = len(typed) - 2
+    for at in range(3, length + 1):
+        tripled = typed[at] == typed[at - 1] and typed[at] == typed[at - 2]
+        if tripled and (_DRAWN_OUT[typed[at]] or at == 3 or at == length or typed[at + 1] == typed[at]):
+            return True
+    return typed[length] == typed[length - 1] and _DRAWN_OUT[typed[length]]
+
+
+@step
+def is_variant(lexicon: Lexicon, tokens: Tokens, token: int) -> bool:
+    """Whether an unlisted word is a listed one with a dropped g, or with an ending such as 's or 'll."""
+    text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
+    if end - start > 4 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
+        whole = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
+        return lexicon.words[whole].flags & lx.DICTIONARY != 0
+    if text[end - 2] == ord("'") and (text[end - 1] == ord("s") or text[end - 1] == ord("d")):
+        end -= 2
+    elif end - start > 3 and text[end - 3] == ord("'") and text[end - 1] == ord("l") and text[end - 2] == ord("l"):
+        end -= 3
+    else:
+        return False
+    stem = find(lexicon.slots, lexicon.words, key_between(text, start, end))
+    return (stem != lx.UNKNOWN or tokens.shape[token] & tk.CAPITALISED != 0) and not (
+        lexicon.words[stem].flags & lx.USUALLY_WRONG
+    )

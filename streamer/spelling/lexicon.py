@@ -1,0 +1,102 @@
+"""Every string that the model knows something of, right or wrong, found by its token key.
+
+The first `len(Lexicon.common)` words are the *common* ones: the language model knows them, and only they are spelled
+out and can be proposed. Logarithms are stored as bytes, in `NAT`ths.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.kernels import step
+
+NAT = 8
+
+# The first words stand for kinds of token.
+UNKNOWN = 0
+BOUNDARY = 1
+PAUSE = 2
+NUMBER = 3
+SOME_NAME = 4
+FIRST_WORD = 5
+
+# Flags
+DICTIONARY = 1
+"""An ordinary word in British or American English."""
+NAME = 2
+"""A dictionary has it as a name or an abbreviation."""
+SLANG = 4
+TARGET = 8
+"""May be proposed as a correction."""
+NEGATION = 16
+OPENS_COMPOUND = 32
+"""Often written apart from the rest of its word: my self, over priced."""
+USUALLY_WRONG = 64
+"""Nearly always a misspelling of its first rival."""
+DOUBTFUL = 128
+"""Has rivals, or is unknown."""
+
+WORD = np.dtype(
+    [
+        ("check", "u2"),  # More bits of the key.
+        ("flags", "u1"),
+        ("rarity", "u1"),  # Minus the log of its frequency in English.
+        ("social", "u1"),  # The log of one more than its count in posts.
+        ("level", "u1"),  # The size, from 10 to 95, of the smallest SCOWL list that has it; else 100.
+        ("capitals", "u1"),  # How often it is capitalised inside a sentence, out of 255.
+        ("foreign", "i1"),  # The log of its frequency in another language over that in English.
+        ("rivals", "u4"),  # Its rivals start here and end where the next word's start.
+    ]
+)
+COMMON = np.dtype([("letters", "u4"), ("length", "u1"), ("surprise", "u1"), ("backoff", "i1"), ("group", "u1")])
+RIVAL = np.dtype([("word", "u2"), ("cost", "u1"), ("edits", "u1")])
+"""A word that may have been meant. `edits` is 0 for a known confusion, such as a homophone."""
+
+ID_BITS = 19
+_ID_MASK = (1 << ID_BITS) - 1
+_TAG_MASK = (1 << (32 - ID_BITS)) - 1
+
+ALPHABET = " abcdefghijklmnopqrstuvwxyz'"
+"""Spellings are held as positions in this string, with a 0 before and after."""
+APOSTROPHE = ALPHABET.index("'")
+MAX_LETTERS = 24
+
+
+class Lexicon(NamedTuple):
+    slots: np.ndarray
+    """uint32: an open-addressed table of words, each under a tag from its key. Frequent words were put in first."""
+    words: np.ndarray
+    common: np.ndarray
+    letters: np.ndarray
+    rivals: np.ndarray
+
+
+@step
+def split_key(key: np.uint64) -> tuple[int, int, int]:
+    """A key's first slot, its tag and its check."""
+    mixed = np.int64(((key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(16))
+    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFFFF  # type: ignore[return-value]
+
+
+@step
+def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
+    """The word with this key, or UNKNOWN."""
+    at, tag, check = split_key(key)
+    while True:
+        slot = np.int64(slots[at & _ID_MASK])
+        if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].check == check):
+            return slot & _ID_MASK  # type: ignore[return-value]
+        at += 1
+
+
+@step
+def spell_out(folded: np.ndarray, start: int, end: int, letters: np.ndarray) -> None:
+    """Write an ASCII word into `letters`, from position 1."""
+    letters[0] = letters[end - start + 1] = 0
+    for at in range(start, end):
+        letters[at - start + 1] = APOSTROPHE if folded[at] == ord("'") else folded[at] - (ord("a") - 1)
+
+
+def encode(word: str) -> np.ndarray:
+    """A lower-case ASCII word as the kernels hold it."""
+    return np.array([0, *map(ALPHABET.index, word), 0], np.uint8)

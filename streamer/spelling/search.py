@@ -1,0 +1,160 @@
+"""Finds the words that look or sound like a spelling.
+
+Two spellings meet when they are equal after each loses at most one letter, which covers every single edit, or when
+their consonant sounds are. So a search is some twenty look-ups, whatever the size of the dictionary.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling.channel import edit_cost
+from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon
+
+BUCKET_BITS = 17
+MAX_KEYS = 2 * MAX_LETTERS + 2
+SHORTLIST = 10
+
+CANDIDATE = np.dtype(
+    [
+        ("word", "i4"),
+        ("second", "i4"),  # The second of two words that were run together, else 0.
+        ("joins", "i4"),  # 1 if it also replaces the next token.
+        ("cost", "i4"),  # Of the edits, in NATths.
+        ("edits", "i4"),
+        ("surprise", "i4"),  # The cost plus the words' surprise, as far as that is known yet.
+    ]
+)
+
+# Chosen on the pair files and the train sets, as the narrowest limits that lose almost no corrections.
+_BEAM = 9 * NAT
+_CHEAPEST_EDIT = 5 * NAT
+_DEAREST = 30 * NAT
+_MIN_SOUNDS_TO_DROP_ONE = 4
+
+_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * at + 1, 2**64) >> 1 for at in range(MAX_LETTERS + 2)], np.int64)
+_A, _C, _E, _F, _G, _H, _I, _K, _N, _O, _P, _R, _S, _T, _W, _Y = map(ALPHABET.index, "acefghiknoprstwy")
+_SOUNDS = np.array([ALPHABET.index(sound) for sound in "  bkd fg  gklmn pkrst f s s "], np.uint8)
+"""What each letter sounds like where no rule applies: nothing, for a vowel."""
+
+
+class Index(NamedTuple):
+    starts: np.ndarray
+    """uint32: where each bucket starts in `entries`."""
+    entries: np.ndarray
+    """uint32: 16 more bits of a key, and a word that has that key."""
+
+
+class SearchSpace(NamedTuple):
+    sounds: np.ndarray
+    keys: np.ndarray
+    grid: np.ndarray
+
+
+@step
+def sound_out(letters: np.ndarray, sounds: np.ndarray) -> int:
+    """Write a word's consonant sounds into `sounds`, from position 1, and return their number."""
+    count = sounds[0] = 0
+    for at in range(1, len(letters) - 1):
+        letter, after = letters[at], letters[at + 1]
+        sound = _SOUNDS[letter]
+        if letter == _C and (after == _E or after == _I or after == _Y or after == _H):
+            sound = _S
+        elif letter == _P and after == _H:
+            sound = _F
+        elif letter == _T and after == _I and (letters[at + 2] == _O or letters[at + 2] == _A):
+            sound = _S
+        elif (letter == _G and after == _H and at > 1) or (letter == _K and after == _N):
+            continue
+        elif at == 1 and sound == 0 and not (letter == _W and after == _R):
+            sound = letter if letter == _W or letter == _H else _A
+        if sound != 0 and sound != sounds[count]:
+            count += 1
+            sounds[count] = sound
+    sounds[count + 1] = 0
+    return count
+
+
+@step
+def _add_keys(letters: np.ndarray, length: int, salt: int, drop: bool, keys: np.ndarray, count: int) -> int:
+    """Append the key of a string and, if `drop`, of each string one letter shorter."""
+    whole = shorter = salt
+    for at in range(1, length + 1):
+        whole += letters[at] * _MULTIPLIERS[at]
+        shorter += letters[at + 1] * _MULTIPLIERS[at]
+    keys[count] = whole
+    for at in range(1, length + 1 if drop else 0):
+        if letters[at] != letters[at - 1]:
+            count += 1
+            keys[count] = shorter
+        shorter += (np.int64(letters[at]) - np.int64(letters[at + 1])) * _MULTIPLIERS[at]
+    return count + 1
+
+
+@step
+def keys_of(letters: np.ndarray, by_sound: bool, space: SearchSpace) -> tuple[int, int]:
+    """Fill `space.keys`. Returns how many come from the letters, and how many there are in all."""
+    length = len(letters) - 2
+    spelled = _add_keys(letters, length, np.int64(0), length > 1, space.keys, np.int64(0))
+    if not by_sound:
+        return spelled, spelled
+    sounds = sound_out(letters, space.sounds)
+    return spelled, _add_keys(
+        space.sounds, sounds, _MULTIPLIERS[0], sounds >= _MIN_SOUNDS_TO_DROP_ONE, space.keys, spelled
+    )
+
+
+@step
+def bucket_and_tag(key: int) -> tuple[int, int]:
+    mixed = (key ^ (key >> 31)) * 0x2545F4914F6CDD1D
+    return (mixed >> (64 - BUCKET_BITS)) & ((1 << BUCKET_BITS) - 1), (mixed >> 24) & 0xFFFF
+
+
+@step
+def letters_of(common: np.ndarray, word: int) -> slice:
+    """Where a common word is in the lexicon's letters."""
+    start = np.int64(common[word].letters)
+    return slice(start, start + common[word].length + 2)
+
+
+@step
+def put(found: np.ndarray, at: int, word: int, cost: int, edits: int, surprise: int) -> None:
+    candidate = found[at]
+    candidate.word, candidate.cost, candidate.edits, candidate.surprise = word, cost, edits, surprise
+    candidate.second = candidate.joins = 0
+
+
+@step
+def search(
+    lexicon: Lexicon,
+    index: Index,
+    costs: np.ndarray,
+    typed: np.ndarray,
+    space: SearchSpace,
+    found: np.ndarray,
+) -> int:
+    """Put into `found` the words that best explain a spelling out of context, in no order. Returns their number."""
+    count, worst, limit = 0, 0, np.int64(1 << 20)
+    for key in range(keys_of(typed, len(typed) > 4, space)[1]):
+        bucket, tag = bucket_and_tag(space.keys[key])
+        for at in range(index.starts[bucket], index.starts[bucket + 1]):
+            word = np.int64(index.entries[at]) & 0xFFFF
+            if index.entries[at] >> 16 != tag:
+                continue
+            rarity = np.int64(lexicon.common[word].surprise)
+            skip = rarity + _CHEAPEST_EDIT > limit or abs(lexicon.common[word].length + 2 - len(typed)) > 3
+            for earlier in range(count):
+                skip |= found[earlier].word == word
+            if skip:
+                continue
+            cost, edits = edit_cost(costs, lexicon.letters[letters_of(lexicon.common, word)], typed, space.grid)
+            if edits == 0 or cost > _DEAREST or cost + rarity >= limit:
+                continue
+            put(found, count if count < SHORTLIST else worst, word, cost, edits, cost + rarity)
+            count, limit = min(count + 1, SHORTLIST), min(limit, cost + rarity + _BEAM)
+            if count == SHORTLIST:
+                for other in range(count):
+                    worst = other if found[other].surprise > found[worst].surprise else worst
+                limit = min(limit, np.int64(found[worst].surprise))
+    return count

@@ -1,0 +1,102 @@
+"""The first pass over a text: one look-up for each word, from which follow its language and how it is written."""
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling import lexicon as lx
+from streamer.spelling.lexicon import NAT, Lexicon, find
+from streamer.text import tokens as tk
+from streamer.text.tokens import Tokens
+
+READING = np.dtype([("word", "i4"), ("state", "u2"), ("flags", "u2")])
+"""A token's word in the lexicon, the common word that stands for it as context, and the word's flags."""
+PLAIN = 256
+"""A flag of readings alone: the token is a word in ASCII letters that the user's vocabulary has no say in."""
+TRANSPARENT = 0xFFFF
+"""The state of a mark that context is read through, such as a hyphen or a quotation mark."""
+
+SURVEY = np.dtype([(count, "i4") for count in ("words", "odd", "wrong", "slang", "capitals", "tags", "foreign")])
+"""How many of a text's tokens are words; unlisted, misspelled, slang or capitalised words; tags; foreign words."""
+
+_MARK_STATES = np.full(128, lx.PAUSE, np.uint16)
+_MARK_STATES[[ord(mark) for mark in ".!?"]] = lx.BOUNDARY
+_MARK_STATES[[ord(mark) for mark in "\"'*$#"]] = TRANSPARENT
+
+# Evidence of another language, in NATths. Tuned on the English train sets and on sentences in twenty languages.
+_CLEARLY_FOREIGN = 3 * NAT
+_UNKNOWN_ACCENTED = 3 * NAT
+_OTHER_SCRIPT_LETTER = 2 * NAT
+_ENOUGH_EVIDENCE = 9 * NAT
+
+
+@step
+def _mark_state(tokens: Tokens, token: int) -> int:
+    kind, char = tokens.kind[token], tokens.folded[tokens.start[token]]
+    if kind == tk.NUMBER:
+        return lx.NUMBER
+    if kind == tk.PUNCTUATION:
+        if (char == ord("-") and tokens.shape[token] & tk.GLUED) or char == ord("“") or char == ord("”"):
+            return TRANSPARENT
+        return _MARK_STATES[char] if char < 128 else lx.PAUSE
+    if kind == tk.URL or kind == tk.EMOTICON or kind == tk.EMOJI:
+        return lx.BOUNDARY
+    if kind == tk.MARKUP:
+        return lx.PAUSE
+    return lx.UNKNOWN if kind == tk.CENSORED else lx.SOME_NAME
+
+
+@step
+def survey_text(
+    lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, readings: np.ndarray, survey: np.ndarray
+) -> None:
+    """Fill the readings of a text's tokens and `survey[0]`. `claimed` is empty if there is no vocabulary."""
+    words = odd = wrong = slang = capitals = tags = foreign = 0
+    for token in range(np.uint64(tokens.first[row]), np.uint64(tokens.last[row])):
+        reading, kind, shape = readings[token], tokens.kind[token], tokens.shape[token]
+        if kind != tk.WORD:
+            reading.word, reading.state, reading.flags = lx.UNKNOWN, _mark_state(tokens, token), 0
+            words += kind == tk.CENSORED
+            tags += tk.MENTION <= kind <= tk.EMOJI
+            continue
+        word = find(lexicon.slots, lexicon.words, tokens.key[token])
+        known = lexicon.words[np.uint64(word)]
+        flags, state, capitalised = np.int64(known.flags), word, shape & tk.CAPITALISED
+        if len(claimed) and claimed[token]:
+            flags &= lx.DICTIONARY
+        else:
+            flags |= 0 if shape & tk.NON_ASCII else PLAIN
+            foreign += (known.foreign >= _CLEARLY_FOREIGN) | ((shape & tk.NON_ASCII != 0) & (word == lx.UNKNOWN))
+        if word == lx.UNKNOWN or word >= len(lexicon.common):
+            state = lx.SOME_NAME if capitalised else lx.UNKNOWN
+            if flags & lx.USUALLY_WRONG:
+                state = np.int64(lexicon.rivals[known.rivals].word)
+                wrong += 1
+        reading.word, reading.state, reading.flags = word, state, flags
+        words += 1
+        capitals += capitalised
+        slang += flags & lx.SLANG != 0
+        odd += (flags & (lx.DICTIONARY | lx.NAME | lx.SLANG | lx.USUALLY_WRONG) | capitalised) == 0
+    counts = survey[0]
+    counts.words, counts.odd, counts.wrong, counts.slang = words, odd, wrong, slang
+    counts.capitals, counts.tags, counts.foreign = capitals, tags, foreign
+
+
+@step
+def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, readings: np.ndarray) -> bool:
+    """Whether a surveyed text is evidently not English. Names say little, so capitalised words count for less."""
+    evidence = witnesses = 0
+    for token in range(tokens.first[row], tokens.last[row]):
+        if tokens.kind[token] != tk.WORD or (len(claimed) and claimed[token]):
+            continue
+        shape, length = tokens.shape[token], tokens.end[token] - tokens.start[token]
+        weight = np.int64(lexicon.words[readings[token].word].foreign)
+        if shape & tk.NON_LATIN:
+            evidence += min(length, 12) * _OTHER_SCRIPT_LETTER if length > 1 else 0
+            witnesses += 2 * (length > 1)
+            continue
+        if shape & tk.NON_ASCII and readings[token].word == lx.UNKNOWN:
+            weight = _UNKNOWN_ACCENTED
+        witnesses += weight >= _CLEARLY_FOREIGN
+        named = shape & tk.CAPITALISED and shape & tk.HAS_LOWER and token > tokens.first[row]
+        evidence += weight // 3 if named else weight
+    return witnesses >= 2 and evidence >= _ENOUGH_EVIDENCE
