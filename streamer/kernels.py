@@ -9,6 +9,7 @@ Indices are not checked unless NUMBA_BOUNDSCHECK=1.
 import functools
 import hashlib
 import inspect
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,3 +63,20 @@ def _fingerprint(folder: Path) -> str:
     for path in (Path(__file__), *sorted(_PACKAGE.glob("text/*.py")), *sorted(folder.glob("*.py"))):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+class _CompileNotice(event.Listener):
+    """Says once why this run is slow to start."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("streamer."):
+            self.said = True
+            logging.getLogger(__name__).warning("Compiling streamer's kernels, which later runs will find ready.")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,85 @@
+"""`streamer enrich`"""
+
+import gc
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from streamer.cli.inputs import local_enricher, reading
+from streamer.cli.options import files_argument, option, settings
+from streamer.cli.terminal import json_lines, write_json
+from streamer.settings import FileLayout, LocalModels
+
+if TYPE_CHECKING:
+    from streamer.enricher import Enricher
+    from streamer.feeds.files import Files
+
+
+@click.command("enrich")
+@files_argument
+@option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write to this file. A .csv or .tsv holds your rows with our columns added.",
+)
+@option("--explain", is_flag=True, help="Add the spans of the text that drove each label.")
+@settings("layout", FileLayout, without=("label_field",))
+@settings("models", LocalModels)
+def command(paths: list[Path], output: Path | None, explain: bool, layout: FileLayout, models: LocalModels) -> None:
+    """Correct and score posts from files or standard input, with no broker.
+
+    Writes an event for each post as JSON Lines, in input order.
+    """
+    from streamer.tuning import collect_rarely
+
+    gc.disable()
+    enricher = local_enricher(models, layout.encoding)
+    collect_rarely()
+    with reading(paths, layout, prints=not output) as files:
+        if output and output.suffix.lower() in (".csv", ".tsv"):
+            _write_table(output, files, enricher)
+            return
+        batches = (json_lines(enricher.enrich_posts(posts, explain=explain)) for posts in files.posts())
+        if output:
+            with _replacing(output, "wb") as file:
+                file.writelines(batches)
+        else:
+            for lines in batches:
+                write_json(lines)
+
+
+def _write_table(output: Path, files: "Files", enricher: "Enricher") -> None:
+    from streamer.feeds.spreadsheet import write_spreadsheet
+
+    batches = files.posts_with_rows()
+    first = next(batches, [])
+    separator = files.header.separator if files.header and files.header.separator == ";" else ","
+    rows = (
+        (row, event)
+        for batch in itertools.chain([first], batches)
+        for (_, row), event in zip(batch, enricher.enrich_posts([post for post, _ in batch]), strict=True)
+    )
+    with _replacing(output, "w", encoding="utf-8-sig", newline="") as file:
+        write_spreadsheet(
+            file, rows, enricher.classifier.labels, "\t" if output.suffix.lower() == ".tsv" else separator
+        )
+
+
+@contextmanager
+def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
+    """The file changes only once all is written, so it may also be the input."""
+    if path.exists() and not path.is_file():  # A pipe or a device
+        with path.open(mode, **options) as file:
+            yield file
+        return
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open(mode, **options) as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

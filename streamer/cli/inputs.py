@@ -1,0 +1,72 @@
+"""What the commands that read files share: progress, bad rows, the exit status, and an enricher set up from files."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from streamer.cli.terminal import counted, note
+from streamer.settings import FileLayout, LocalModels
+
+if TYPE_CHECKING:
+    from streamer.enricher import Enricher
+    from streamer.feeds.files import Files
+
+BAD_ROWS = "streamer.bad_rows"
+"""The key, in click's context, of how many rows were left out. Any makes the exit status 1."""
+_PROGRESS_FROM_BYTES = 1_000_000
+
+
+@contextmanager
+def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) -> Iterator["Files"]:
+    """The files, with bad rows reported on standard error. `prints` says that the command writes to standard output."""
+    from streamer.feeds.files import Files
+
+    meta = click.get_current_context().meta
+
+    def on_bad_row(message: str) -> None:
+        meta[BAD_ROWS] = meta.get(BAD_ROWS, 0) + 1
+        note(message)
+
+    if not paths and sys.stdin.isatty():
+        note("Reading standard input; Ctrl-D ends it.")
+    size = sum(path.stat().st_size for path in paths if path.is_file())
+    shown = size > _PROGRESS_FROM_BYTES and sys.stderr.isatty() and not (prints and sys.stdout.isatty())
+    with _progress(size, shown) as on_bytes:
+        files = Files(paths, layout, on_bad_row, on_bytes)
+        yield files
+    if files.skipped:
+        note(f"Skipped {counted(files.skipped, 'delete or notice', 'deletes and notices')}.")
+
+
+def local_enricher(models: LocalModels, encoding: str = "utf-8") -> "Enricher":
+    """The vocabulary comes first, as it bears on how the labels' texts are corrected."""
+    from streamer.enricher import Enricher
+    from streamer.tables.vocabulary import read_checked_entry
+
+    enricher, layout = Enricher(models.model), FileLayout(encoding=encoding)
+    if models.vocabulary:
+        with reading(models.vocabulary, layout) as files:
+            for entries in files.entries(read_checked_entry):
+                enricher.apply_entries(entries)
+    if models.feedback:
+        with reading(models.feedback, layout) as files:
+            for labels in files.labels(enricher.check):
+                enricher.learn_labels(labels)
+    return enricher
+
+
+@contextmanager
+def _progress(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    if not shown:
+        yield lambda count: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        task = progress.add_task("Reading", total=total)
+        yield lambda count: progress.advance(task, count)

@@ -1,0 +1,79 @@
+"""Flags, STREAMER_* variables and settings-file keys, made from the dataclasses in `streamer.settings`."""
+
+import dataclasses
+import functools
+import typing
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+_TYPES: dict[Any, Any] = {Path: click.Path(path_type=Path), int: click.IntRange(min=0)}
+
+files_argument = click.argument(
+    "paths",
+    metavar="[FILE]...",
+    nargs=-1,
+    type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path),
+)
+
+
+def option(flag: str, *names: str, **details: Any) -> Decorator:
+    """A click option that can also be set by its STREAMER_* variable."""
+    variable = "STREAMER_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
+    return click.option(flag, *names, envvar=variable, **details)
+
+
+def settings(name: str, group: type, *, without: tuple[str, ...] = ()) -> Decorator:
+    """Give a command an option for each field of a settings class, and pass it the instance as `name`."""
+    fields = [field for field in dataclasses.fields(group) if field.name not in without]
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def with_settings(**values: Any) -> Any:
+            chosen = {field.name: _value(field, values) for field in fields}
+            return command(**values, **{name: group(**chosen)})
+
+        for field in reversed(fields):
+            flag = "--" + field.name.replace("_", "-")
+            if field.metadata["secret"]:
+                secret_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+                option(f"{flag}-file", type=secret_file, help="The same, from a file.")(with_settings)
+            option(flag, **_details(field))(with_settings)
+        return with_settings
+
+    return decorate
+
+
+def from_table(group: type, table: dict[str, Any]) -> Any:
+    """An instance of a settings class from a table of the settings file. Raises click.BadParameter."""
+    values = {}
+    for field in (field for field in dataclasses.fields(group) if field.name in table):
+        details, given = _details(field), table[field.name]
+        convert = click.types.convert_type(details["type"])
+        many = given if isinstance(given, list) else [given]
+        values[field.name] = tuple(map(convert, many)) if details["multiple"] else convert(given)
+    return group(**values)
+
+
+def _value(field: dataclasses.Field[Any], values: dict[str, Any]) -> Any:
+    value, file = values.pop(field.name), values.pop(f"{field.name}_file") if field.metadata["secret"] else None
+    return file.read_text().rstrip("\r\n") if file else value
+
+
+def _details(field: dataclasses.Field[Any]) -> dict[str, Any]:
+    kind: Any = field.type
+    multiple = typing.get_origin(kind) is tuple
+    if multiple or type(None) in typing.get_args(kind):
+        kind = typing.get_args(kind)[0]
+    details = {"help": field.metadata["help"], "metavar": field.metadata["metavar"], "default": field.default}
+    if kind is bool:
+        return details | {"is_flag": True}
+    if typing.get_origin(kind) is typing.Literal:
+        if details["metavar"]:
+            details["help"] += f" One of: {', '.join(typing.get_args(kind))}."
+        kind = click.Choice(typing.get_args(kind), case_sensitive=False)
+    return details | {"type": _TYPES.get(kind, kind), "multiple": multiple, "show_default": bool(field.default)}

@@ -1,0 +1,39 @@
+"""Messages and output for a person or a pipe."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    """A user's text on one line, with nothing in it that a terminal would act on."""
+    return _CONTROL.sub(lambda char: " " if char[0].isspace() else "\ufffd", text)
+
+
+def note(message: str) -> None:
+    print(plain(message), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def json_lines(values: Iterable[Any]) -> bytes:
+    import orjson
+
+    dumps, option = orjson.dumps, orjson.OPT_APPEND_NEWLINE
+    return b"".join([dumps(value, None, option) for value in values])
+
+
+def write_json(lines: bytes) -> None:
+    """Write JSON Lines to standard output at once."""
+    if sys.stdout.isatty():
+        lines = _CONTROL_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", lines.decode(errors="replace")).encode()
+    view = memoryview(lines)
+    while view:  # Unbuffered output may take only a part.
+        view = view[sys.stdout.buffer.write(view) :]
+    sys.stdout.buffer.flush()

@@ -1,0 +1,67 @@
+"""A file's text, piece by piece as it arrives, decompressed if its name says so."""
+
+import codecs
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from streamer.errors import StreamerError
+
+STDIN = Path("-")
+COMPRESSED = (".gz", ".zst")
+_PIECE_BYTES = 256 * 1024
+"""Large enough to spread the cost of a batch, and small enough that its arrays stay in the processor's cache."""
+_ZSTD_WINDOW_LOG = 31
+"""Reddit's dumps need the largest."""
+
+codecs.register_error("streamer.mark", lambda error: ("\udcff", error.end))
+
+
+def read_pieces(
+    path: Path, encoding: str, on_bytes: Callable[[int], None], on_damage: Callable[[str], None]
+) -> Iterator[str]:
+    """Lines end in \\n, and bytes that cannot be decoded are marked with a lone surrogate.
+
+    `on_bytes` hears how many more bytes of the file were read. A damaged archive gives what it can, then `on_damage`.
+    """
+    try:
+        codec = codecs.lookup(encoding)
+    except LookupError:
+        raise StreamerError(f"there is no encoding named {encoding!r}") from None
+    decoder = codecs.getincrementaldecoder("utf-8-sig" if codec.name == "utf-8" else encoding)("streamer.mark")
+    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
+    with ExitStack() as stack:
+        file: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+        content, damage = _decompressed(file, path.suffix.lower())
+        position, piece = 0, bytearray()
+        try:
+            while more := content.read1(_PIECE_BYTES):
+                piece += more
+                # A decompressor hands over a few kilobytes at a time, which would make batches small.
+                if content is file or len(piece) >= _PIECE_BYTES:
+                    reached = file.tell() if file.seekable() else position + len(piece)
+                    on_bytes(reached - position)
+                    yield lines.decode(piece)
+                    position, piece = reached, bytearray()
+        except damage as error:
+            on_damage(f"the archive is damaged or cut short ({error})")
+        yield lines.decode(piece, final=True)
+
+
+def _decompressed(file: Any, suffix: str) -> tuple[Any, tuple[type[Exception], ...]]:
+    """The file's content, and the errors that mean it is damaged."""
+    if suffix == ".gz":
+        return gzip.open(file), (EOFError, gzip.BadGzipFile, zlib.error)
+    if suffix == ".zst":
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        options = {int(zstd.DecompressionParameter.window_log_max): _ZSTD_WINDOW_LOG}
+        return zstd.ZstdFile(file, options=options), (EOFError, zstd.ZstdError)
+    return file, ()

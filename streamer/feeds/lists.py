@@ -1,0 +1,30 @@
+"""Records that come as a list: from Python, or in an HTTP request."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from streamer.feeds.reader import OWN_FORM_READER
+from streamer.feeds.records import Post, Record, place_id, read_post
+from streamer.feeds.refusals import Refused
+
+T = TypeVar("T")
+
+
+def read_all(records: Iterable[Any], what: str, field: str, read: Callable[[Record, int], T]) -> list[T]:
+    """What `read` makes of a copy of each record and its index. A string stands for a record with only this field."""
+    if isinstance(records, str | bytes | dict):
+        raise TypeError(f"Pass a list, also for a single {what}.")
+    items: list[T] = []
+    for record in records:
+        value = {field: record} if isinstance(record, str) else dict(record) if isinstance(record, Mapping) else record
+        try:
+            items.append(read(OWN_FORM_READER.records(value)[0], len(items)))
+        except Refused as refusal:
+            raise Refused(refusal.reason, f"{what} {len(items)}: {refusal}", refusal.field, len(items)) from None
+    return items
+
+
+def read_post_at(record: Record, index: int) -> Post:
+    post = read_post(record)
+    post.id = post.id or place_id(str(index), post)
+    return post

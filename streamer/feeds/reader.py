@@ -1,0 +1,72 @@
+"""From a decoded value in the user's layout to records in streamer's own form. Files and topics share this."""
+
+from typing import Any
+
+from streamer.feeds.fields import canonical, joined_id, joined_text, take, with_fields
+from streamer.feeds.platforms import PLATFORMS
+from streamer.feeds.records import POST_FIELDS, Post, Record, read_post
+from streamer.feeds.refusals import Reason, Refused
+from streamer.settings import Layout
+
+_OUR_NAMES = {*POST_FIELDS, "label", "batch", "word", "replacement", "remove"}
+
+
+class Reader:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.platform = PLATFORMS.get(layout.format or "")
+        self.source = layout.source or (str(layout.format).partition("-")[0] if self.platform else None)
+        """The source of records that name none."""
+        single = {
+            "source": layout.source_field,
+            "created_at": layout.time_field,
+            "lang": layout.lang_field,
+            "label": layout.label_field,
+        }
+        paths = {name: (path,) for name, path in single.items() if path}
+        self.paths = {name: p for name, p in (("text", layout.text_field), ("id", layout.id_field)) if p} | paths
+        """The user's paths for each of our fields."""
+        self.is_plain = not (self.platform or self.paths or layout.format == "text")
+        """Records are in our own form already."""
+
+    def records(self, value: Any) -> list[Record]:
+        """Takes over the value. Most hold one post, but a page of search results holds many.
+
+        Raises Refused, or Skipped for a feed's deletes and notices.
+        """
+        if not isinstance(value, dict):
+            raise Refused(Reason.NOT_AN_OBJECT, "the record is not a JSON object")
+        if self.platform:
+            return [self._with_paths(record) for record in self.platform(value)]
+        record = self._with_paths(value) if self.paths else value
+        return [record if "text" in record else _in_our_case(record)]
+
+    def posts(self, value: Any) -> list[Post]:
+        """As `records`, read as posts."""
+        if self.is_plain and type(value) is dict and "text" in value:
+            return [read_post(value, self.source, self.layout.date_order)]
+        return [read_post(record, self.source, self.layout.date_order) for record in self.records(value)]
+
+    def _with_paths(self, record: Record) -> Record:
+        found: Record = {}
+        taken: Record = {}  # One path may serve two fields.
+        for name, paths in self.paths.items():
+            parts = [taken[path] if path in taken else taken.setdefault(path, take(record, path)) for path in paths]
+            found[name] = joined_text(parts) if name == "text" else joined_id(parts)
+        if found.get("label", "") is None:
+            found["label"] = ""  # Absent, which must not read as the null that retracts.
+        for name in found.keys() & record.keys():
+            if record[name] is None:
+                del record[name]
+        return with_fields(record, **found)
+
+
+def _in_our_case(record: Record) -> Record:
+    """`Text` and `ID` as `text` and `id`."""
+    for name in list(record):
+        if isinstance(name, str) and (ours := canonical(name)) in _OUR_NAMES and ours not in record:
+            record[ours] = record.pop(name)
+    return record
+
+
+OWN_FORM_READER = Reader(Layout())

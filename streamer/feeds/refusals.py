@@ -1,0 +1,57 @@
+"""The limits on input, and the fixed list of reasons for which a record is refused or skipped."""
+
+from enum import StrEnum
+
+from streamer.errors import StreamerError
+
+MAX_RECORD_BYTES = 1024 * 1024
+MAX_TEXT_CHARS = 65_536
+MAX_NAME_CHARS = 2048
+"""For an id, a source or a label."""
+MAX_NESTING = 200
+
+
+class Reason(StrEnum):
+    BAD_UTF8 = "bad_utf8"
+    BAD_JSON = "bad_json"
+    BAD_ROW = "bad_row"
+    NOT_AN_OBJECT = "not_an_object"
+    RECORD_TOO_LARGE = "record_too_large"
+    TOO_DEEP = "too_deep"
+    TEXT_MISSING = "text_missing"
+    TEXT_NOT_A_STRING = "text_not_a_string"
+    TEXT_TOO_LONG = "text_too_long"
+    BAD_ID = "bad_id"
+    BAD_SOURCE = "bad_source"
+    AMBIGUOUS_TIME = "ambiguous_time"
+    LABEL_MISSING = "label_missing"
+    UNKNOWN_LABEL = "unknown_label"
+    BAD_ENTRY = "bad_entry"
+    OUTPUT_TOO_LARGE = "output_too_large"
+    INTERNAL_ERROR = "internal_error"
+
+
+class Skip(StrEnum):
+    """Ordinary records of a feed that are not posts."""
+
+    TOMBSTONE = "tombstone"
+    DELETE = "delete"
+    KEEP_ALIVE = "keep_alive"
+    NOT_A_POST = "not_a_post"
+
+
+class Refused(StreamerError, ValueError):
+    """One record cannot be used. Its neighbours go on."""
+
+    def __init__(self, reason: Reason, message: str, field: str | None = None, index: int | None = None) -> None:
+        super().__init__(message)
+        self.reason, self.field, self.index = reason, field, index
+
+
+class Skipped(Exception):
+    def __init__(self, reason: Skip) -> None:
+        self.reason = reason
+
+
+def record_too_large() -> Refused:
+    return Refused(Reason.RECORD_TOO_LARGE, f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes")

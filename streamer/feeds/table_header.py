@@ -1,0 +1,70 @@
+"""Finding a CSV or TSV file's header, its separator, and which column is which."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from streamer.errors import StreamerError
+from streamer.feeds.fields import canonical
+
+_SEPARATORS = ",;\t|"
+_OTHER_NAMES = {
+    "text": "review review_text review_body tweet tweet_text full_text comment body content message post sentence",
+    "label": "sentiment class category polarity target",
+    "lang": "language",
+    "word": "phrase term brand name",
+}
+
+
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    names: list[str]
+    """As written, but none empty or repeated."""
+
+    @classmethod
+    def of(cls, line: str) -> "Header":
+        """This line as a header, split by whichever separator gives the most cells."""
+        splits = [(separator, _cells(line, separator)) for separator in _SEPARATORS]
+        separator, cells = max(splits, key=lambda split: len(split[1]))
+        while cells and not cells[-1]:
+            cells.pop()
+        names: dict[str, None] = {}
+        for number, cell in enumerate(cells, 1):
+            names[f"{cell or 'column'}_{number}" if not cell or cell in names else cell] = None
+        return cls(separator, list(names))
+
+    def matches(self, field: str, paths: tuple[str, ...]) -> list[str]:
+        """The columns that the user named for one of our fields; else the field's own; else those that could be it."""
+        own = {canonical(name): name for name in reversed(self.names)}
+        if paths:
+            found = [path if path in self.names else own.get(canonical(path)) for path in paths]
+            return [name for name in found if name] if all(found) else []
+        others = _OTHER_NAMES.get(field, "").split()
+        return [own[field]] if field in own else [name for name in self.names if canonical(name) in others]
+
+    def renames(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+        """The name by which the reader knows each column that it reads. Raises StreamerError if that is unclear."""
+        renames: dict[str, str] = {}
+        for field, wanted in paths.items():
+            if not (columns := self.matches(field, wanted)):
+                raise StreamerError(f"there is no column {' and '.join(map(repr, wanted))}; {self._listing()}")
+            renames |= dict(zip(columns, wanted, strict=True))
+        for field in (*needed, "id", "source", "created_at", "lang", "batch", "replacement", "remove"):
+            columns = [] if field in paths else [name for name in self.matches(field, ()) if name not in renames]
+            if len(columns) == 1:
+                renames[columns[0]] = field
+            elif field in needed and field not in paths:
+                which = f"{' or '.join(map(repr, columns))} could be" if columns else "no column is"
+                raise StreamerError(f"{which} the {field}: name it with --{field}-field; {self._listing()}")
+        return renames
+
+    def _listing(self) -> str:
+        return f"the columns are {', '.join(map(repr, self.names[:30]))}"
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    except csv.Error:
+        return []

@@ -1,0 +1,99 @@
+"""A post's time, from any common spelling to UTC with milliseconds."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from streamer.feeds.refusals import Reason, Refused
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EARLIEST_EPOCH_SECONDS = 10**8
+"""In 1973. A smaller number is more likely a year or a spreadsheet's day count."""
+_NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
+_DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d/.:-])\d\d?([/.-])\d\d?\1\d\d")
+_ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
+_LONGEST = 64
+
+
+def utc_time(value: Any, date_order: str | None = None) -> str | None:
+    """None for what is not a time. One with no zone is in UTC. Raises Refused if day and month could be swapped.
+
+    >>> utc_time("2026-05-04T12:00:00+02:00"), utc_time(1777888800000)
+    ('2026-05-04T10:00:00.000Z', '2026-05-04T10:00:00.000Z')
+    """
+    try:
+        if isinstance(value, str):
+            moment = _from_text(value, date_order)
+        elif isinstance(value, datetime):
+            moment = value
+        else:
+            moment = _from_number(value) if isinstance(value, int | float) else None
+        return _written(moment) if moment else None
+    except Refused:
+        raise
+    except (ValueError, ArithmeticError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def kafka_time(milliseconds: int) -> str | None:
+    """A Kafka record's timestamp, which neighbouring records mostly share."""
+    try:
+        return _written(_EPOCH + timedelta(milliseconds=milliseconds)) if milliseconds >= 0 else None
+    except OverflowError:
+        return None
+
+
+def _written(moment: datetime) -> str:
+    if moment.tzinfo is not None and moment.tzinfo is not UTC:
+        moment = moment.astimezone(UTC)
+    return moment.isoformat("T", "milliseconds")[:23] + "Z"
+
+
+def _from_number(number: float) -> datetime | None:
+    """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if _EARLIEST_EPOCH_SECONDS <= number / per_second < 1000 * _EARLIEST_EPOCH_SECONDS:
+            return _EPOCH + timedelta(microseconds=round(number * 10**6) // per_second)
+    return None
+
+
+def _from_text(text: str, date_order: str | None) -> datetime | None:
+    if text[4:5] != "-" and (number := _NUMBER.fullmatch(text.strip())):
+        return _from_number(float(text) if number[1] else int(text))
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        pass
+    if text[19:26] == " +0000 ":  # Twitter v1.1, too common to leave to the general parser
+        return datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y")
+    return _from_other_spelling(text, date_order) if len(text) <= _LONGEST else None
+
+
+@lru_cache(maxsize=1024)
+def _from_other_spelling(text: str, date_order: str | None) -> datetime | None:
+    from dateutil import parser
+
+    def read(dayfirst: bool, default: datetime = datetime(2000, 1, 1)) -> datetime:
+        # The parser reads GMT+2 as POSIX does, as two hours behind.
+        return parser.parse(re.sub(r"(GMT|UTC)(?=[+-])", "", text), default, dayfirst=dayfirst, tzinfos=_zone)
+
+    digits = _DAY_AND_MONTH_IN_DIGITS.search(text)
+    dotted = digits is not None and digits[1] == "." and date_order is None
+    dayfirst = bool(digits) and (date_order == "day-first" or dotted)
+    moment = read(dayfirst)
+    if moment != read(dayfirst, datetime(2004, 3, 3)):
+        return None  # The year, month or day is missing.
+    if digits and date_order is None and not dotted and moment != read(True):
+        message = f"the time {text!r} could be day first or month first: say which with --date-order"
+        raise Refused(Reason.AMBIGUOUS_TIME, message, "created_at")
+    return moment
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if offset is not None or name is None:
+        return offset
+    if name not in _ZONE_HOURS:
+        raise ValueError("unknown or ambiguous time zone")
+    return _ZONE_HOURS[name] * 3600

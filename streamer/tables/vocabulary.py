@@ -1,0 +1,47 @@
+"""The vocabulary table: a row for each word or phrase that the user has protected, forced or removed."""
+
+import sqlite3
+
+from streamer.feeds.decoding import repaired
+from streamer.feeds.records import Entry, Record, read_entry
+from streamer.feeds.refusals import Reason, Refused
+from streamer.spelling import Vocabulary
+from streamer.tables.table import Change, Origin, Row, Table, change, read_row
+
+
+def entry_key(entry: Entry) -> str:
+    """The form by which entries replace each other. Raises Refused for a phrase that cannot be an entry."""
+    try:
+        return Vocabulary.normalise(entry.word)
+    except ValueError as error:
+        raise Refused(Reason.BAD_ENTRY, str(error), "word") from None
+
+
+def read_checked_entry(record: Record) -> Entry:
+    entry_key(entry := read_entry(repaired(record)))
+    return entry
+
+
+def entry_change(entry: Entry, origin: Origin) -> Change:
+    return change(entry_key(entry), entry.record(), origin)
+
+
+def stored_entry(row: Row) -> Entry:
+    return Entry(row["word"], row.get("replacement"), row.get("remove", False))
+
+
+class VocabularyTable(Table):
+    def __init__(self, database: sqlite3.Connection) -> None:
+        super().__init__(database)
+        self.vocabulary = Vocabulary()
+        for rows in self.scan():
+            self._replace([], [read_row(value) for _, value in rows])
+
+    def _replace(self, old: list[Row], new: list[Row]) -> None:
+        for entry in map(stored_entry, new):
+            if entry.remove:
+                self.vocabulary.remove(entry.word)
+            elif entry.replacement:
+                self.vocabulary.force(entry.word, entry.replacement)
+            else:
+                self.vocabulary.protect(entry.word)
