@@ -1,1 +1,39 @@
-"""The command line."""
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import errno
+from typing import Any
+
+import click
+
+from streamer.cli import broker, dead_letters, demo, enrich, feedback, run, send, tail, vocabulary
+from streamer.cli.inputs import BAD_ROWS
+from streamer.cli.terminal import counted, plain
+from streamer.errors import StreamerError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        """A fault in the input or the set-up ends as one line, not a traceback."""
+        try:
+            super().invoke(context)
+        except StreamerError as error:
+            raise click.ClickException(plain(str(error))) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE or not error.strerror:
+                raise
+            raise click.ClickException(plain(f"{error.filename or 'Failed'}: {error.strerror}")) from None
+        if bad_rows := context.meta.get(BAD_ROWS):
+            raise click.ClickException(f"Left out {counted(bad_rows, 'bad row')}, listed above.")
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="streamer")
+def main() -> None:
+    """Spelling correction and sentiment for a live feed of posts and reviews.
+
+    Each option is also a variable: --http-port is STREAMER_HTTP_PORT.
+    """
+
+
+for module in (demo, broker, run, enrich, send, tail, feedback, vocabulary, dead_letters):
+    main.add_command(module.command)

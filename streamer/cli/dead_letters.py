@@ -1,0 +1,56 @@
+"""`streamer dead-letters list | replay`"""
+
+import sys
+from collections import Counter
+
+import click
+
+from streamer.cli.options import option
+from streamer.cli.running import run
+from streamer.cli.settings_file import cluster_options
+from streamer.cli.terminal import counted, json_lines, note, plain, write_json
+from streamer.settings import Cluster
+
+_SHOWN_CHARS = 70
+
+
+@click.group("dead-letters")
+def command() -> None:
+    """See why records were refused, or send them again."""
+
+
+@command.command("list")
+@option("--json/--no-json", "as_json", default=None, help="Whole letters as JSON Lines. Default: unless on a terminal.")
+@cluster_options
+def show(as_json: bool | None, cluster: Cluster) -> None:
+    """Show the letters that have not been sent again."""
+    from streamer.stream.replay import waiting_letters
+
+    reasons = Counter[str]()
+
+    async def show_all() -> None:
+        async for _, pairs in waiting_letters(cluster):
+            letters = [letter.as_json() for _, letter in pairs]
+            reasons.update(letter["reason"] for letter in letters)
+            if not sys.stdout.isatty() if as_json is None else as_json:
+                write_json(json_lines(letters))
+                continue
+            for letter in letters:
+                place = f"{letter['topic']}:{letter['partition']}:{letter['offset']}"
+                click.echo(plain(f"{place:<26} {letter['reason']:<18} {(letter['value'] or '')[:_SHOWN_CHARS]}"))
+
+    run(show_all)
+    by_reason = "".join(f", {number:,} {reason}" for reason, number in reasons.most_common()).replace(",", ":", 1)
+    note(f"{counted(reasons.total(), 'dead letter')}{by_reason}.")
+
+
+@command.command("replay")
+@cluster_options
+def send_again(cluster: Cluster) -> None:
+    """Send each waiting letter to the workers again, once. Put right what refused them first."""
+    from streamer.stream.replay import replay
+
+    sent, truncated = run(lambda: replay(cluster))
+    note(f"Sent {counted(sent, 'dead letter')} again.")
+    if truncated:
+        note(f"Passed over {truncated:,} that were too large to copy, and are whole only on their own topics.")

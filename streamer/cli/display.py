@@ -1,0 +1,24 @@
+"""An event as a line for a person to read."""
+
+from typing import Any
+
+import click
+
+from streamer.cli.terminal import plain
+
+_COLOURS = {"negative": "red", "positive": "green"}
+
+
+def event_line(event: dict[str, Any]) -> str:
+    """The source, the label with its score, and the text with each correction in place as [wrong→right]."""
+    sentiment, text, at, pieces = event["sentiment"], event["text"], 0, []
+    for edit in event["corrections"]:
+        marked = f"[{edit['original']}→{edit['replacement']}]"
+        pieces += [plain(text[at : edit["start_char"]]), click.style(plain(marked), fg="yellow")]
+        at = edit["end_char"]
+    label = sentiment["label"] if sentiment else f"({event['lang']})"
+    score = f"{sentiment['scores'][label]:.2f}" if sentiment else ""
+    verdict = click.style(f"{plain(label):<8} {score:>4}", fg=_COLOURS.get(label))
+    return (
+        f"{click.style(plain(event['source'])[:12].ljust(12), dim=True)} {verdict}  {''.join(pieces)}{plain(text[at:])}"
+    )

@@ -1,0 +1,40 @@
+"""`streamer send`"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from streamer.cli.inputs import reading
+from streamer.cli.options import files_argument, settings
+from streamer.cli.running import run
+from streamer.cli.settings_file import cluster_options
+from streamer.cli.terminal import counted, note
+from streamer.settings import Cluster, FileLayout
+
+
+@click.command("send")
+@files_argument
+@settings("layout", FileLayout, without=("label_field",))
+@cluster_options
+def command(paths: list[Path], layout: FileLayout, cluster: Cluster) -> None:
+    """Publish posts from files or standard input, and wait until Kafka has them."""
+    from streamer.feeds.reader import Reader
+
+    with reading(paths, layout) as files:
+        # The worker may have been given the same layout, and must not apply it again.
+        count = publish_items(cluster, "posts", files.posts(), marked=not Reader(layout).is_plain)
+    note(f"Sent {counted(count, 'post')} to {cluster.topic('posts')}.")
+
+
+def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]], *, marked: bool = False) -> int:
+    """Publish posts, labels or entries, `marked` as being in our own form, and return how many."""
+    from streamer.stream.publishing import outgoing, publish, without_blocking
+    from streamer.stream.sink import OWN_FORM
+    from streamer.tuning import collect_rarely
+
+    collect_rarely()
+    headers = OWN_FORM if marked else []
+    records = ([outgoing(item, headers) for item in items] for items in batches)
+    return run(lambda: publish(cluster, role, without_blocking(records)))

@@ -1,0 +1,74 @@
+"""The TOML settings file: a default for any option, and an `[[inputs]]` table for each further topic of posts."""
+
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from streamer.cli.options import from_table, option, settings
+from streamer.errors import StreamerError
+from streamer.settings import Cluster, Layout
+
+_INPUTS = "streamer.inputs"
+
+
+def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Pass the command its `cluster`, and let it take `--config`."""
+    config = option(
+        "--config",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        is_eager=True,
+        expose_value=False,
+        callback=_load,
+        help="A TOML file of settings. Flags and variables override it.",
+    )
+    return config(settings("cluster", Cluster)(command))
+
+
+def configured_inputs() -> dict[str, Layout]:
+    inputs: dict[str, Layout] = click.get_current_context().meta.get(_INPUTS, {})
+    return inputs
+
+
+def _load(context: click.Context, parameter: click.Parameter, path: Path | None) -> None:
+    if path is None:
+        return
+    import tomllib
+
+    try:
+        values = _with_underscores(tomllib.loads(path.read_text("utf-8-sig")))
+        tables = values.pop("inputs", [])
+        _refuse_unknown(values, _option_names(context.find_root().command))
+        context.meta[_INPUTS] = _inputs(tables if isinstance(tables, list) else [tables])
+    except (ValueError, click.BadParameter) as error:
+        raise StreamerError(f"{path}: {error}") from None
+    lists = {parameter.name for parameter in context.command.params if parameter.multiple}
+    context.default_map = {n: [v] if n in lists and not isinstance(v, list) else v for n, v in values.items()}
+
+
+def _inputs(tables: list[Any]) -> dict[str, Layout]:
+    inputs = {}
+    for table in tables:
+        values = _with_underscores(table) if isinstance(table, dict) else {}
+        if not isinstance(topic := values.pop("topic", None), str) or topic in inputs:
+            raise ValueError("each [[inputs]] table needs a topic of its own")
+        _refuse_unknown(values, {field.name for field in dataclasses.fields(Layout)})
+        inputs[topic] = from_table(Layout, values)
+    return inputs
+
+
+def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower().replace("-", "_"): value for name, value in table.items()}
+
+
+def _refuse_unknown(values: dict[str, Any], known: set[str]) -> None:
+    if unknown := sorted(values.keys() - known):
+        raise ValueError(f"there is no setting {unknown[0]!r}")
+
+
+def _option_names(command: click.Command) -> set[str]:
+    """Of every command, so that one file can serve them all."""
+    inner = command.commands.values() if isinstance(command, click.Group) else ()
+    return {p.name for p in command.params if p.name and isinstance(p, click.Option)}.union(*map(_option_names, inner))

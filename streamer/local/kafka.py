@@ -1,0 +1,161 @@
+"""One Apache Kafka node on loopback. `streamer broker`, the demo, the tests and the benchmarks all start it here."""
+
+import ctypes
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+from streamer.errors import StreamerError
+from streamer.local.java import find_java, kafka_classpath
+
+HOST = "127.0.0.1"
+_CLUSTER_ID = "c3RyZWFtZXItbG9jYWwtMQ"
+_JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+_ONE_NODE = {
+    "process.roles": "broker,controller",
+    "node.id": 1,
+    "controller.listener.names": "CONTROLLER",
+    "auto.create.topics.enable": "false",
+    "group.initial.rebalance.delay.ms": 0,
+    "offsets.topic.num.partitions": 1,
+    "offsets.topic.replication.factor": 1,
+    "transaction.state.log.min.isr": 1,
+    "transaction.state.log.num.partitions": 1,
+    "transaction.state.log.replication.factor": 1,
+}
+_START_SECONDS = 120
+_STOP_SECONDS = 15
+_PR_SET_PDEATHSIG = 1
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def die_with_parent() -> None:
+    """As a `preexec_fn`: on Linux, end the child even if the parent is killed outright."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+class LocalKafka:
+    """Its data stays in `folder`, and outlives a restart. As a context manager, it starts and stops."""
+
+    def __init__(
+        self,
+        folder: Path,
+        port: int = 0,
+        say: Callable[[str], None] = lambda message: None,
+        *,
+        config: Mapping[str, object] | None = None,
+        listeners: Mapping[str, int] | None = None,
+        format_options: Sequence[str] = (),
+    ) -> None:
+        """Port 0 takes a free one. `listeners` has the port of each further protocol, such as SASL_SSL."""
+        self.folder, self.port, self._say = folder.resolve(), port or free_port(), say
+        self.address = f"{HOST}:{self.port}"
+        self.log = self.folder / "kafka.log"
+        self._listeners = {"PLAINTEXT": self.port, **(listeners or {})}
+        self._config, self._format_options = config or {}, format_options
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        """Returns once the node takes connections. Raises StreamerError, which says what to do."""
+        try:
+            socket.create_server((HOST, self.port)).close()
+        except (OSError, OverflowError):
+            raise StreamerError(
+                f"Port {self.port} is taken. Choose another with --kafka-port or, if a Kafka runs there already, "
+                f"use it with `streamer run --brokers {self.address}`."
+            ) from None
+        java = [find_java(self._say), *_JVM, "-cp", kafka_classpath(self._say)]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        config = self._write_config()
+        self.log.write_bytes(b"")
+        if not (self.folder / "log" / "meta.properties").exists():
+            storage = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", config, *self._format_options]
+            if self._spawn([*java, *storage]).wait():
+                raise self.failure()
+        self.process = self._spawn([*java, "kafka.Kafka", config])
+        try:
+            self._wait_until_listening()
+        except BaseException:
+            self.process.kill()
+            self.process.wait()
+            raise
+
+    def stop(self) -> None:
+        self.process.terminate()
+        try:
+            self.process.wait(_STOP_SECONDS)
+        except (subprocess.TimeoutExpired, KeyboardInterrupt):
+            self.process.kill()
+            self.process.wait()
+
+    def failure(self) -> StreamerError:
+        """Why the node ended by itself."""
+        lines = self.log.read_text(errors="replace").splitlines()
+        if any("Failed to acquire lock" in line for line in lines):
+            return StreamerError(f"Another Kafka is using {self.folder}. Stop it, or choose another --data-dir.")
+        cause = next((line for line in lines if "Exception" in line or "Error" in line), "it gave no reason")
+        return StreamerError(f"Kafka stopped: {cause[:300]}. Its log is {self.log}.")
+
+    def _spawn(self, command: list[str]) -> subprocess.Popen[bytes]:
+        """In a session of its own, so that Ctrl-C reaches only us, and Kafka is the last to stop."""
+        with self.log.open("ab") as log:
+            return subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                preexec_fn=die_with_parent,
+            )
+
+    def _write_config(self) -> str:
+        listeners = ",".join(f"{protocol}://{HOST}:{port}" for protocol, port in self._listeners.items())
+        controller = f"{HOST}:{free_port()}"
+        config = {
+            **_ONE_NODE,
+            "log.dirs": self.folder / "log",
+            "listeners": f"{listeners},CONTROLLER://{controller}",
+            "advertised.listeners": listeners,
+            "controller.quorum.voters": f"1@{controller}",
+            **self._config,
+        }
+        path = self.folder / "server.properties"
+        path.write_text("".join(f"{name}={_escaped(value)}\n" for name, value in config.items()))
+        return str(path)
+
+    def _wait_until_listening(self) -> None:
+        """Kafka binds the port early but answers only once it has started, so ask it for its API versions."""
+        request, deadline = bytes.fromhex("0000000a 0012 0000 00000000 ffff"), time.monotonic() + _START_SECONDS
+        while self.process.poll() is None:
+            if time.monotonic() > deadline:
+                raise StreamerError(f"Kafka did not start in {_START_SECONDS} seconds. Its log is {self.log}.")
+            try:
+                with socket.create_connection((HOST, self.port), timeout=1) as connection:
+                    connection.sendall(request)
+                    if connection.recv(4):
+                        return
+            except OSError:
+                time.sleep(0.05)
+        raise self.failure()
+
+
+def _escaped(value: object) -> str:
+    """Java reads a properties file as Latin-1, with backslash escapes in UTF-16."""
+    units = memoryview(str(value).encode("utf-16")).cast("H")[1:]
+    return "".join(chr(unit) if 32 <= unit < 127 and unit != ord("\\") else f"\\u{unit:04x}" for unit in units)

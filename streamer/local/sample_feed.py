@@ -1,0 +1,87 @@
+"""An endless feed of made-up posts, from sources that differ in mood and in how carefully they are typed."""
+
+import itertools
+import random
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from streamer.feeds.records import Post
+
+
+class Voice(NamedTuple):
+    share: int
+    typo_rate: float
+    moods: tuple[int, int, int]
+    """The weights of unhappy, plain and happy posts."""
+    openings: tuple[str, ...] = ("",)
+    endings: tuple[str, ...] = ("",)
+
+
+SOURCES = {
+    "social": Voice(4, 0.10, (4, 2, 4), ("", "", "@acme "), ("", "", " #acme", " https://example.com/p/42")),
+    "app-store": Voice(3, 0.05, (4, 1, 5)),
+    "support-chat": Voice(2, 0.18, (6, 3, 1), ("", "Hi. ", "Hello, quick message. ")),
+    "newsroom": Voice(1, 0.0, (1, 8, 1)),
+}
+_THINGS = "headphones/blender/backpack/coffee grinder/desk lamp/keyboard/rain jacket/speaker/kettle/office chair"
+_DAYS = "Monday/Tuesday/Wednesday/Thursday/Friday/Saturday"
+_UNHAPPY = """
+The {thing} stopped working after three days, what a waste of money.
+Still waiting for my {thing}, and nobody answers the phone. Terrible service.
+Really disappointed with the quality of the {thing}.
+The latest update is awful, it crashes every time I open my basket.
+You charged me twice for the {thing} and I am getting very annoyed.
+My {thing} arrived broken and the driver was rude about it 😡
+I would not recommend the {thing} to anyone.
+Worst delivery experience I have ever had, never ordering again.
+The instructions for the {thing} are useless and two screws were missing.
+Why is it so difficult to cancel a subscription? This is ridiculous.
+"""
+_PLAIN = """
+The {thing} will be available in two more colours from {day}.
+Does the {thing} come with a cable in the box?
+Our warehouse moves to a different address on {day}.
+I ordered the {thing} on {day} and chose the standard delivery.
+Which countries do you currently ship the {thing} to?
+The company publishes its quarterly figures on {day} morning.
+Can someone tell me the measurements of the {thing}?
+Stores open at nine on {day} and close at six.
+"""
+_HAPPY = """
+Absolutely love my new {thing}, worth every penny!
+The {thing} arrived a day early and it works perfectly.
+Fantastic customer service, they replaced my {thing} straight away.
+Really impressed with the quality of the {thing} :)
+Thanks for the quick answer, that was very helpful.
+Best {thing} I have owned, I would definitely recommend it.
+The new version is beautiful and so much easier to use.
+Bought the {thing} for my sister and she is delighted with it ❤
+Excellent value, friendly people and a wonderful experience.
+"""
+_SENTENCES = [sentences.strip().splitlines() for sentences in (_UNHAPPY, _PLAIN, _HAPPY)]
+
+
+def sample_posts(seed: int | None = None) -> Iterator[Post]:
+    chance, run = random.Random(seed), f"{int(time.time()):x}"
+    for number in itertools.count(1):
+        (source,) = chance.choices(list(SOURCES), [voice.share for voice in SOURCES.values()])
+        voice = SOURCES[source]
+        sentence = chance.choice(chance.choices(_SENTENCES, voice.moods)[0])
+        words = sentence.format(thing=chance.choice(_THINGS.split("/")), day=chance.choice(_DAYS.split("/"))).split()
+        typed = [_mistyped(word, chance) if chance.random() < voice.typo_rate else word for word in words]
+        text = chance.choice(voice.openings) + " ".join(typed) + chance.choice(voice.endings)
+        yield Post(f"sample-{run}-{number}", source, None, None, text, {})
+
+
+def _mistyped(word: str, chance: random.Random) -> str:
+    """One letter dropped, doubled or swapped with the next. Short words are typed right."""
+    letters = len(word.rstrip(".,!?"))
+    if letters < 5:
+        return word
+    at = chance.randrange(1, letters - 1)
+    return (
+        word[:at]
+        + chance.choice([word[at + 1], word[at] + word[at : at + 2], word[at + 1] + word[at]])
+        + word[at + 2 :]
+    )

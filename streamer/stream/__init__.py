@@ -1,0 +1,1 @@
+"""The Faust app: agents, tables, and Kafka in and out."""

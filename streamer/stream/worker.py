@@ -1,0 +1,131 @@
+"""One worker, from its start to its drained stop."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+import platformdirs
+from aiokafka import TopicPartition
+
+from streamer.enricher import Enricher
+from streamer.logs import fields
+from streamer.metrics import Metrics
+from streamer.settings import Cluster, Http, Layout, Models, Service
+from streamer.stream import clients
+from streamer.stream.agents import Channels, add_agents
+from streamer.stream.faust_internals import new_app, running
+from streamer.stream.feedback import FeedbackWork
+from streamer.stream.health import Health
+from streamer.stream.posts import PostWork
+from streamer.stream.reading import position_new_group, start_time
+from streamer.stream.sink import open_sink
+from streamer.stream.source import Source, group_consumer
+from streamer.stream.tables import Tables
+from streamer.stream.topics import CONFIGS, ensure_topics
+from streamer.tables.folder import DataFolder
+from streamer.tuning import collect_rarely
+from streamer.web.backend import Backend
+from streamer.web.server import serving
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 4.0
+
+
+@dataclass(frozen=True)
+class WorkerSettings:
+    cluster: Cluster
+    service: Service
+    http: Http
+    models: Models
+    inputs: Mapping[str, Layout]
+    """Each topic of posts, our own among them."""
+
+
+class Worker:
+    def __init__(self, settings: WorkerSettings, on_started: Callable[[str], None] = lambda url: None) -> None:
+        """`on_started` hears the HTTP address once the tables are read and posts are about to flow."""
+        self._settings, self._on_started = settings, on_started
+        self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    async def run(self) -> None:
+        """Work until cancelled, then drain, commit and leave the groups. On a fault, raise without committing more."""
+        async with AsyncExitStack() as stack:
+            url = await self._start(stack)
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._health.watch(self._probe))
+                tasks.create_task(self._raise_failure())
+                await self._tables.catch_up()
+                tasks.create_task(self._tables.run())
+                collect_rarely()
+                log.info("Started", extra=fields(url=url, **self._enricher.model_info()))
+                self._on_started(url)
+                await self._consume()
+
+    async def _start(self, stack: AsyncExitStack) -> str:
+        cluster, service, inputs = self._settings.cluster, self._settings.service, self._settings.inputs
+        enter = stack.enter_async_context
+        start_time(service.start)
+        self._enricher = enricher = Enricher(self._settings.models.model)
+        topics = await ensure_topics(
+            cluster, list(CONFIGS), [name for name in inputs if name != cluster.topic("posts")]
+        )
+        await position_new_group(cluster, cluster.group("posts"), list(inputs), service.start)
+        metrics, sink = Metrics(enricher, service.metric_source), await enter(open_sink(cluster, topics))
+        posts, feedback = PostWork(enricher, sink, metrics, inputs), FeedbackWork(enricher, sink, metrics)
+        enricher.warm_up()
+        posts.try_known_good(TopicPartition(topics["posts"].name, 0))
+
+        app = new_app(cluster.prefix)
+        folder = service.data_dir or platformdirs.user_cache_path("streamer") / "workers" / cluster.prefix
+        self._tables = Tables(enricher, DataFolder(folder, enricher), sink)
+        await self._tables.connect(app, cluster, stack)
+        self._channels: Channels = add_agents(app, posts, feedback, sink, self._fail)
+        await enter(running(app))
+
+        self._sources = []
+        ours = [topics["feedback"].name, topics["vocabulary"].name]
+        for role, names in (("posts", [*inputs, topics["replay"].name]), ("feedback", ours)):
+            resets = {name: metrics.offset_resets.labels(name) for name in names}
+            consumer = await enter(group_consumer(cluster, cluster.group(role)))
+            self._sources.append(Source(consumer, names, lambda topic, resets=resets: resets[topic].inc()))  # type: ignore[misc]
+        self._probe = await enter(clients.consumer(cluster))
+        self._health = Health(self._tables, self._sources, metrics)
+        return await enter(serving(self._settings.http, Backend(enricher, metrics, self._health, sink.deliver)))
+
+    async def _consume(self) -> None:
+        for channel in self._channels:
+            await channel.listened_to()
+        puts = self._channels.posts.put, self._channels.feedback.put
+        jobs = [asyncio.create_task(source.run(put)) for source, put in zip(self._sources, puts, strict=True)]
+        try:
+            done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        except asyncio.CancelledError:
+            if not self._failure.done():
+                await self._drain(jobs)
+            raise
+        finally:
+            for job in jobs:
+                job.cancel()
+
+    async def _drain(self, jobs: list[asyncio.Task[None]]) -> None:
+        self._health.stopping = True
+        for source in self._sources:
+            source.close()
+        done, unfinished = await asyncio.wait(jobs, timeout=DRAIN_SECONDS)
+        if unfinished:
+            log.warning("The broker did not confirm in time; the next worker repeats what is not committed")
+        for job in done:
+            job.result()
+        self._tables.save()
+        log.info("Stopped")
+
+    def _fail(self, error: Exception) -> None:
+        if not self._failure.done():
+            self._failure.set_exception(error)
+
+    async def _raise_failure(self) -> None:
+        await asyncio.shield(self._failure)

@@ -1,0 +1,77 @@
+"""`/v1`: the model, and one record or a list of them to enrich, to learn or to add to the vocabulary."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import orjson
+from aiohttp import web
+
+from streamer.errors import StreamerError
+from streamer.feeds.decoding import decode
+from streamer.feeds.lists import read_all, read_post_at
+from streamer.feeds.records import Entry, Label, Record, read_label
+from streamer.feeds.refusals import Refused
+from streamer.tables.vocabulary import read_checked_entry
+from streamer.web.backend import Backend
+from streamer.web.responses import Problem, json_response
+
+T = TypeVar("T")
+
+MAX_BODY_BYTES = 8 * 1024 * 1024
+MAX_RECORDS = 10_000
+_KAFKA_SECONDS = 10
+
+
+class Api:
+    def __init__(self, backend: Backend) -> None:
+        self._backend, self._enricher = backend, backend.enricher
+
+    def routes(self) -> list[web.RouteDef]:
+        posts = {"enrich": self.enrich, "feedback": self.feedback, "vocabulary": self.vocabulary}
+        return [web.get("/v1/model", self.model), *(web.post(f"/v1/{name}", posts[name]) for name in posts)]
+
+    async def model(self, request: web.Request) -> web.Response:
+        self._require_tables()
+        return json_response(self._enricher.model_info())
+
+    async def enrich(self, request: web.Request) -> web.Response:
+        self._require_tables()
+        posts, single = await _read(request, "post", "text", read_post_at)
+        explain = bool(request.query_string) and request.query.get("explain", "false").lower() not in ("false", "0")
+        events = self._enricher.enrich_posts(posts, explain=explain)
+        return json_response(events[0] if single else events)
+
+    async def feedback(self, request: web.Request) -> web.Response:
+        labels, _ = await _read(request, "label", "text", lambda record, _: self._enricher.check(read_label(record)))
+        return await self._publish("feedback", labels)
+
+    async def vocabulary(self, request: web.Request) -> web.Response:
+        entries, _ = await _read(request, "entry", "word", lambda record, _: read_checked_entry(record))
+        return await self._publish("vocabulary", entries)
+
+    async def _publish(self, role: str, items: list[Label] | list[Entry]) -> web.Response:
+        records: list[Any] = [(None, orjson.dumps(item.record()), []) for item in items]
+        try:
+            await asyncio.wait_for(self._backend.deliver(role, records), _KAFKA_SECONDS)
+        except Refused as refusal:
+            raise Problem(413, refusal.reason, str(refusal)) from None
+        except (TimeoutError, StreamerError):
+            raise Problem(503, "not_confirmed", "Kafka has not confirmed this. It is safe to send again.") from None
+        return json_response({"accepted": len(items)})
+
+    def _require_tables(self) -> None:
+        if not self._backend.probes.has_tables():
+            raise Problem(503, "not_ready", "This worker is still reading the tables.")
+
+
+async def _read(request: web.Request, what: str, field: str, read: Callable[[Record, int], T]) -> tuple[list[T], bool]:
+    """The body's records, and whether it held just one and not a list. One bad record refuses them all."""
+    try:
+        body = decode(await request.read(), MAX_BODY_BYTES)
+        single = not isinstance(body, list)
+        if not single and len(body) > MAX_RECORDS:
+            raise Problem(413, "too_many_records", f"A list may hold at most {MAX_RECORDS:,} records.")
+        return read_all([body] if single else body, what, field, read), single
+    except Refused as refusal:
+        raise Problem(400, refusal.reason, str(refusal), refusal.field, refusal.index) from None
