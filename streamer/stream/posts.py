@@ -44,6 +44,9 @@ class PostWork(Work):
     def process(self, parts: list[Part]) -> Output:
         return self.score(self.correct(parts))
 
+    def outputs(self, parts: list[Part]) -> list[Output]:
+        return super().outputs(list(self._origins(parts)))
+
     def correct(self, parts: list[Part]) -> Draft:
         posts, output = list[Post](), self.sink.output()
         kept = [(origin, self._read(origin, records, posts, output)) for origin, records in self._origins(parts)]
