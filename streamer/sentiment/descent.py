@@ -12,19 +12,20 @@ import numpy as np
 from streamer.kernels import kernel, step
 from streamer.sentiment.calibration import scale_of
 from streamer.sentiment.corpus import Corpus, copy_into
+from streamer.sentiment.scopes import PLAIN
 
 
-class Settings(NamedTuple):
-    epochs: int = 4
-    rate: float = 0.1
-    smoothing: float = 1.0
-    damping: float = 0.02
-    gram_rate: float = 0.5
-    phrase_rate: float = 1.0
-    extra_rate: float = 0.05
-    power: float = 1.0
-    least: int = 1
-    dropout: float = 0.0
+# Tuned on the development sets and on a held-out quarter of imdb's training file, one setting for both.
+EPOCHS = 4
+RATE = 0.7
+_GRAM_RATE, _PHRASE_RATE = 0.25, 1.5
+"""Relative to a whole word's. A word has some fifteen n-grams, which move together."""
+_EXTRA_RATE = 0.1
+_SMOOTHING = 4.0
+_RATIO_POWER = 1.5
+_DAMPING = 0.002
+_MANY_FEATURES = 300_000
+"""With more than this, those that occur only once are left out."""
 
 
 class Examples(NamedTuple):
@@ -39,11 +40,17 @@ class Examples(NamedTuple):
 
 
 class Fit(NamedTuple):
+    keys: np.ndarray
     weights: np.ndarray
-    """float32 [features, labels]"""
+    """float32 [keys, labels]"""
+    occurrences: np.ndarray
     extra_weights: np.ndarray
     """float32 [extras, labels]"""
-    occurrences: np.ndarray
+
+    @property
+    def worth(self) -> np.ndarray:
+        """How much each feature moves the scores of the corpus."""
+        return np.abs(self.weights).max(axis=1) * np.sqrt(self.occurrences)
 
 
 class _State(NamedTuple):
@@ -53,58 +60,66 @@ class _State(NamedTuple):
     errors: np.ndarray
 
 
-def descend(corpus: Corpus, examples: Examples, settings: Settings, advance: Callable[[], None] = lambda: None) -> Fit:
-    """Calls `advance` after each epoch. The same input always gives the same weights."""
+def descend(
+    corpus: Corpus,
+    examples: Examples,
+    start: np.ndarray,
+    rate: float = RATE,
+    advance: Callable[[], None] = lambda: None,
+) -> Fit:
+    """`start` holds the extras' first weights. Calls `advance` after each epoch. Equal input gives equal weights."""
     features, labels = len(corpus.keys), examples.targets.shape[1]
     rows = np.flatnonzero(examples.importance)
-    lengths = np.r_[0, np.cumsum(np.diff(corpus.word_features.bounds)[corpus.words.items])]
-    room = np.empty((np.diff(lengths[corpus.words.bounds]) + np.diff(corpus.phrases.bounds)).max(), np.int32)
-    del lengths
-    cells = np.zeros((features + examples.extras.shape[1], 2 + labels), np.float32)
-    state = _State(cells, room, np.empty(labels, np.float32))
+    cells = np.zeros((features + len(start), 2 + labels), np.float32)
+    state = _State(cells, np.empty(_most_features(corpus), np.int32), np.empty(labels, np.float32))
     _count(corpus, examples, rows, state)
     occurrences = cells[:features, 1].copy()
-    cells[:features, 0] = _step_sizes(corpus, cells[:features, 2:], settings) * (occurrences >= settings.least)
-    cells[features:, 0], cells[:, 1], cells[:, 2:] = settings.extra_rate, settings.damping, 0
+    wanted = occurrences >= (2 if np.count_nonzero(occurrences) > _MANY_FEATURES else 1)
+    cells[:features, 0] = rate * _rates(corpus) * wanted
+    cells[:features, 0][wanted] *= _ratios(cells[:features, 2:][wanted]) ** _RATIO_POWER
+    cells[:, 1], cells[:, 2:] = _DAMPING, 0
+    cells[features:, 0], cells[features:, 2:] = _EXTRA_RATE, start
     scales, random = scale_of(corpus.sizes).astype(np.float32), np.random.default_rng(0)
-    for epoch in range(settings.epochs):
-        _epoch(corpus, examples, scales, random.permutation(rows), state, epoch, settings.epochs, settings.dropout)
+    # Steps shrink to nothing by the end, so the order of the texts matters little.
+    for paces in np.linspace(1, 0, EPOCHS * len(rows), endpoint=False, dtype=np.float32).reshape(EPOCHS, -1):
+        _epoch(corpus, examples, scales, random.permutation(rows), paces, state)
         advance()
-    return Fit(cells[:features, 2:], cells[features:, 2:], occurrences)
+    return Fit(corpus.keys[wanted], cells[:features, 2:][wanted], occurrences[wanted], cells[features:, 2:].copy())
 
 
-def _step_sizes(corpus: Corpus, counts: np.ndarray, settings: Settings) -> np.ndarray:
-    """Each feature's largest Naive Bayes log-count ratio, times the rate for its kind."""
-    totals = counts.sum(axis=0, dtype=np.float64) + 1
-    logs = np.log(counts * (totals.mean() / totals).astype(np.float32) + settings.smoothing)
-    logs -= logs.mean(axis=1, keepdims=True)
-    rates = np.full(len(counts), settings.phrase_rate, np.float32)
+def _most_features(corpus: Corpus) -> int:
+    so_far = np.r_[0, np.cumsum(np.diff(corpus.word_features.bounds)[corpus.words.items])]
+    return int((np.diff(so_far[corpus.words.bounds]) + np.diff(corpus.phrases.bounds)).max())
+
+
+def _rates(corpus: Corpus) -> np.ndarray:
+    rates = np.full(len(corpus.keys), _PHRASE_RATE, np.float32)
     bounds, items = corpus.word_features
-    rates[items] = settings.gram_rate
-    rates[items[bounds[:-1]]] = rates[items[bounds[:-1] + (corpus.word_scopes > 0)]] = 1
-    return settings.rate * rates * np.abs(logs).max(axis=1) ** settings.power
+    rates[items] = _GRAM_RATE
+    rates[items[bounds[:-1]]] = rates[items[bounds[:-1] + (corpus.word_scopes != PLAIN)]] = 1
+    return rates
+
+
+def _ratios(counts: np.ndarray) -> np.ndarray:
+    """Each feature's largest Naive Bayes log-count ratio: of one label against the geometric mean of all."""
+    totals = counts.sum(axis=0, dtype=np.float64) + 1
+    logs = np.log(counts * (totals.mean() / totals).astype(np.float32) + _SMOOTHING)
+    return np.abs(logs - logs.mean(axis=1, keepdims=True)).max(axis=1)
 
 
 @step
-def _gather(corpus: Corpus, row: int, features: np.ndarray, seed: int, dropout: float) -> int:
+def _gather(corpus: Corpus, row: int, features: np.ndarray) -> int:
     bounds, items = corpus.word_features
     count = copy_into(features, 0, corpus.phrases.items, corpus.phrases.bounds[row], corpus.phrases.bounds[row + 1])
-    for at in range(corpus.words.bounds[row], corpus.words.bounds[row + 1]):
-        word = corpus.words.items[at]
+    for word in corpus.words.items[corpus.words.bounds[row] : corpus.words.bounds[row + 1]]:
         count = copy_into(features, count, items, bounds[word], bounds[word + 1])
-    if dropout > 0:
-        kept = 0
-        for at in range(count):
-            features[kept] = features[at]
-            kept += np.random.random() >= dropout
-        count = kept
     return count
 
 
 @kernel
 def _count(corpus: Corpus, examples: Examples, rows: np.ndarray, state: _State) -> None:
     for row in rows:
-        for feature in state.features[: _gather(corpus, row, state.features, 0, 0.0)]:
+        for feature in state.features[: _gather(corpus, row, state.features)]:
             state.cells[feature, 1] += 1
             for label in range(len(state.errors)):
                 state.cells[feature, 2 + label] += max(examples.targets[row, label], 0) * examples.importance[row]
@@ -143,22 +158,14 @@ def _move(
 
 @kernel
 def _epoch(
-    corpus: Corpus,
-    examples: Examples,
-    scales: np.ndarray,
-    rows: np.ndarray,
-    state: _State,
-    epoch: int,
-    epochs: int,
-    dropout: float,
+    corpus: Corpus, examples: Examples, scales: np.ndarray, rows: np.ndarray, paces: np.ndarray, state: _State
 ) -> None:
-    """Steps shrink to nothing by the end of the last epoch, so the order of the texts matters little."""
     cells, errors = state.cells, state.errors
     extras = examples.extras.shape[1]
     for done in range(len(rows)):
-        row, pace = rows[done], np.float32(1 - (epoch + done / len(rows)) / epochs)
-        features = state.features[: _gather(corpus, row, state.features, 0, dropout)]
-        scale = np.float32(scales[row] / (1 - dropout))
+        row, pace = rows[done], paces[done]
+        features = state.features[: _gather(corpus, row, state.features)]
+        scale = scales[row]
         _find_errors(examples, row, features, scale, state)
         square = np.float32(0)
         for error in errors:

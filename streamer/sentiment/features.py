@@ -1,6 +1,6 @@
 """What the default model and the feedback counts see in a text.
 
-A text is a set of *units*: its distinct words, each in its scope, and its distinct phrases of neighbouring words.
+A text is a set of *units*: its distinct words, each in its scope, and its distinct phrases of two and three words.
 A phrase is one feature. A word stands for many: the character n-grams of " word ", and the word as a whole. Their
 weights add up to the same wherever the word occurs, so a scorer can remember the sum.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.sentiment.hashing import join, mix, place
-from streamer.sentiment.scopes import CONTRASTED, PLAIN, REACH, scope_opened_by
+from streamer.sentiment.scopes import CONTRASTED, NEGATED, PLAIN, REACH, scope_opened_by
 from streamer.text import tokens as tk
 from streamer.text.tokens import KEY_SEED, Tokens, extend_key, key_of
 
@@ -22,6 +22,8 @@ WORD_LIMIT = 100
 MOST_FEATURES = WORD_LIMIT * (LONGEST - SHORTEST + 1) + 3
 PHRASES_PER_TOKEN = 2
 
+_SEEN_PER_TOKEN = 16
+"""Slots in the set that finds repeats: few enough to clear quickly, and mostly empty."""
 _EDGE = np.uint64(key_of("\n"))
 _SOMEONE = np.uint64(key_of("@"))
 _SPACE = np.uint32(ord(" "))
@@ -29,7 +31,7 @@ _ONE = np.uint64(1)
 
 
 class Units(NamedTuple):
-    """The units of one text, overwritten for the next. Words and phrases each have a key and a last token."""
+    """The units of one text, overwritten for the next."""
 
     word_key: np.ndarray
     word_at: np.ndarray
@@ -57,11 +59,9 @@ def new_units(tokens: int) -> Units:
     )
 
 
-_SEEN_PER_TOKEN = 16
-
-
 @step
-def _is_new(seen: np.ndarray, size: int, key: np.uint64) -> bool:
+def is_new(seen: np.ndarray, size: int, key: np.uint64) -> bool:
+    """Add a key to the set in `seen[:size]`, whose empty slots are 0."""
     slot = place(key, size)
     while seen[slot] != 0 and seen[slot] != key:
         slot = slot + _ONE if slot + _ONE < np.uint64(size) else np.uint64(0)
@@ -94,17 +94,17 @@ def read_units(tokens: Tokens, row: int, units: Units) -> tuple[int, int]:
             word = mix(key + np.uint64(scope))
             units.word_key[words] = word
             units.word_at[words, 0], units.word_at[words, 1], units.word_at[words, 2] = token, scope, opener
-            words += _is_new(units.seen, size, word)
+            words += is_new(units.seen, size, word)
         triple = join(pair, key)
         pair = join(previous, key)
         units.phrase_key[phrases] = pair
         units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = previous_token, token
-        phrases += _is_new(units.seen, size, pair)
+        phrases += is_new(units.seen, size, pair)
         units.phrase_key[phrases] = triple
         units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = earlier_token, token
-        phrases += _is_new(units.seen, size, triple)
+        phrases += is_new(units.seen, size, triple)
         previous, earlier_token, previous_token = key, previous_token, token
-        if opened != PLAIN and not (scope == 1 and opened > 2):
+        if opened != PLAIN and (scope != NEGATED or opened == NEGATED):
             scope, reach, opener = opened, REACH[opened], token
     return words, phrases
 
@@ -124,6 +124,12 @@ def _spell(tokens: Tokens, token: int, spelling: np.ndarray) -> int:
 
 
 @step
+def scoped_key(word: np.uint64, scope: int) -> np.uint64:
+    """The feature for a whole word in a scope."""
+    return join(word, np.uint64(scope))
+
+
+@step
 def read_features(tokens: Tokens, token: int, scope: int, units: Units) -> int:
     """Fill `units.features` for one word, and return how many it has. The whole word comes first, then its scope."""
     spelling, features = units.spelling, units.features
@@ -131,7 +137,7 @@ def read_features(tokens: Tokens, token: int, scope: int, units: Units) -> int:
     whole = KEY_SEED
     for at in range(1, length - 1):
         whole = extend_key(whole, spelling[at])
-    features[0], features[1] = join(whole, np.uint64(PLAIN)), join(whole, np.uint64(scope))
+    features[0], features[1] = scoped_key(whole, PLAIN), scoped_key(whole, scope)
     count = 1 + (scope != PLAIN)
     for start in range(length - SHORTEST + 1):
         key = KEY_SEED

@@ -10,31 +10,53 @@ from streamer.sentiment.hashing import place
 WAYS = 4
 """Rows to a bucket: with three labels, half a cache line."""
 _CHECK = np.uint64(0x7FFF)
+_EMPTY = -1
 _LARGEST = 32767
+_HALF = np.uint64(32)
 
 
 class Packed(NamedTuple):
     table: np.ndarray
-    """int16 [rows, 1 + labels]: 15 bits of a feature's key, then its weights. The last row is all zero."""
+    """int16 [rows, 1 + labels]: 15 bits of a feature's key, then its weights. The last row holds no feature."""
     unit: float
     """The weight that 1 stands for."""
 
 
-def pack(keys: np.ndarray, weights: np.ndarray, worth: np.ndarray, most_rows: int) -> Packed:
-    """Round weights into a table. A bucket that overflows keeps the features of most worth."""
-    buckets = max(1, min(len(keys), most_rows // WAYS))
-    bucket = ((keys >> np.uint64(32)) * np.uint64(buckets) >> np.uint64(32)).astype(np.int64)
-    order = np.argsort(-worth, kind="stable")
-    order = order[np.argsort(bucket[order], kind="stable")]
+def pack(keys: np.ndarray, weights: np.ndarray, worth: np.ndarray, buckets: int) -> Packed:
+    """Round weights into a table. Those of equal keys add up, and a full bucket keeps the features of most worth."""
+    keys, group = np.unique(keys, return_inverse=True)
+    weights = np.stack([np.bincount(group, column, len(keys)) for column in weights.T], axis=1)
+    bucket = _bucket_of(keys, buckets).astype(np.int64)
+    order = np.lexsort((-np.bincount(group, worth, len(keys)), bucket))
     bucket = bucket[order]
     way = np.arange(len(order)) - np.searchsorted(bucket, bucket)
     kept, rows = order[way < WAYS], (bucket * WAYS + way)[way < WAYS]
     unit = float(np.abs(weights).max(initial=1e-6)) / _LARGEST
     table = np.zeros((buckets * WAYS + 1, 1 + weights.shape[1]), np.int16)
-    table[:, 0] = -1
+    table[:, 0] = _EMPTY
     table[rows, 0] = keys[kept] & _CHECK
     table[rows, 1:] = np.rint(weights[kept] / unit)
     return Packed(table, unit)
+
+
+def unpack(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of a table's features, as `shortened` gives them, and their integer weights."""
+    rows = np.flatnonzero(table[:, 0] != _EMPTY)
+    keys = _key_in((rows // WAYS).astype(np.uint64), table[rows, 0].astype(np.uint64), len(table) // WAYS)
+    return keys, table[rows, 1:]
+
+
+def shortened(keys: np.ndarray, buckets: int) -> np.ndarray:
+    """Keys with only what a table of this many buckets keeps of them."""
+    return _key_in(_bucket_of(keys, buckets), keys & _CHECK, buckets)
+
+
+def _bucket_of(keys: np.ndarray, buckets: int) -> np.ndarray:
+    return (keys >> _HALF) * np.uint64(buckets) >> _HALF
+
+
+def _key_in(bucket: np.ndarray, check: np.ndarray, buckets: int) -> np.ndarray:
+    return ((bucket << _HALF) + np.uint64(buckets - 1)) // np.uint64(buckets) << _HALF | check
 
 
 @step

@@ -1,0 +1,146 @@
+"""A starting weight for every common English word, including those that no training text holds.
+
+A small network reads a word's RoBERTa embedding and its VADER valence, and gives its logits in each scope. It is
+trained so that their sum over a text predicts the text's label. Only its output for each word goes into the model.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
+from scipy import sparse
+from tokenizers import Tokenizer
+
+from models.sentiment.recipe.written import symbol_valences
+from streamer.kernels import allocating_kernel
+from streamer.sentiment.calibration import scale_of
+from streamer.sentiment.corpus import Corpus
+from streamer.sentiment.descent import Examples
+from streamer.sentiment.features import scoped_key
+from streamer.sentiment.hashing import KeyIndex
+from streamer.sentiment.scopes import PLAIN, SCOPES
+from streamer.text.tokens import key_of
+
+_EMBEDDINGS = "FacebookAI/roberta-base"
+_DICTIONARY_WORDS = 50_000
+# Tuned on the development sets.
+_HIDDEN, _DROPOUT, _EPOCHS, _BATCH, _RATE, _DECAY = 96, 0.25, 3, 512, 0.002, 0.05
+
+
+class Words(NamedTuple):
+    keys: np.ndarray
+    """uint64 [words, scopes]: the features that stand for each word as a whole."""
+    inputs: np.ndarray
+
+    def occurrences(self, corpus: Corpus) -> sparse.csr_array:
+        """[texts, words x scopes], scaled as the classifier scales a text's sums."""
+        index = KeyIndex()
+        index.add(np.ascontiguousarray(self.keys[:, PLAIN]))
+        bounds, items = corpus.word_features
+        word = index.find(corpus.keys[items[bounds[:-1]]])[corpus.words.items]
+        text = np.repeat(np.arange(len(corpus.sizes)), np.diff(corpus.words.bounds))[word >= 0]
+        column = (word * SCOPES + corpus.word_scopes[corpus.words.items])[word >= 0]
+        scales = scale_of(corpus.sizes).astype(np.float32)
+        return sparse.csr_array((scales[text], (text, column)), shape=(len(scales), self.keys.size))
+
+
+def valences() -> dict[str, float]:
+    """From -4 to 4, for words, emoticons and emoji, spelled as the classifier reads them."""
+    lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
+    vader = {_spelled(entry): float(value) for entry, value, *_ in (line.split("\t") for line in lines)}
+    return {entry: value for entry, value in vader.items() if " " not in entry} | symbol_valences()
+
+
+def _spelled(text: str) -> str:
+    return re.sub(r"(.)\1\1+", r"\1\1", re.sub("[’`]", "'", text.lower()))
+
+
+def read_words(texts: list[str]) -> Words:
+    plain = (_spelled(re.sub(r"http\S+|@\w+", "", text)) for text in texts)
+    counts = Counter(word for text in plain for word in set(re.findall(r"[a-z]+(?:'[a-z]+)?", text)))
+    dictionary = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()[::2]
+    valence = valences()
+    words = sorted({*(word for word in counts if counts[word] > 1), *dictionary[:_DICTIONARY_WORDS], *valence})
+    values = np.array([valence.get(word, 0) for word in words])
+    rated = 3 * np.c_[np.maximum(values, 0), np.maximum(-values, 0), values > 0, values < 0]
+    keys = _scoped_keys(np.array([key_of(word) for word in words], np.uint64))
+    return Words(keys, np.c_[_embed(words), rated].astype(np.float32))
+
+
+def _embed(words: list[str]) -> np.ndarray:
+    """The mean of each word's pieces in the input layer. An emoji is read by its name, and an emoticon not at all."""
+    tokenizer = Tokenizer.from_file(hf_hub_download(_EMBEDDINGS, "tokenizer.json"))
+    with safe_open(hf_hub_download(_EMBEDDINGS, "model.safetensors"), "np") as tensors:
+        table = tensors.get_tensor("roberta.embeddings.word_embeddings.weight")
+    names = [word if word.isascii() else unicodedata.name(word[0], "").lower() for word in words]
+    pieces = tokenizer.encode_batch([f" {name}" for name in names], add_special_tokens=False)
+    vectors = np.array([table[encoded.ids].mean(axis=0) for encoded in pieces])
+    return (vectors - vectors.mean(axis=0)) / vectors.std() * np.array([[name[:1].isalpha()] for name in names])
+
+
+@allocating_kernel
+def _scoped_keys(words: np.ndarray) -> np.ndarray:
+    keys = np.empty((len(words), SCOPES), np.uint64)
+    for word in range(len(words)):
+        for scope in range(SCOPES):
+            keys[word, scope] = scoped_key(words[word], scope)
+    return keys
+
+
+def with_plain(logits: np.ndarray) -> np.ndarray:
+    """From [words, scopes, labels] to [words x scopes, labels]: a word in a scope also has its plain feature."""
+    total = logits + logits[:, :1]
+    total[:, PLAIN] = logits[:, PLAIN]
+    return total.reshape(-1, logits.shape[2])
+
+
+def fit_logits(words: Words, occurrences: sparse.csr_array, examples: Examples) -> np.ndarray:
+    """[words, scopes, labels], by AdamW on a network with one hidden layer."""
+    random, labels = np.random.default_rng(0), examples.targets.shape[1]
+    shapes = [(words.inputs.shape[1], _HIDDEN), (_HIDDEN,), (_HIDDEN, SCOPES * labels), (labels,)]
+    layers = [(random.uniform(-1, 1, shape) * shape[0] ** -0.5 * (len(shape) - 1)).astype("f") for shape in shapes]
+    means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
+    rows = np.concatenate([random.permutation(np.flatnonzero(examples.importance)) for _ in range(_EPOCHS)])
+    steps = np.array_split(rows, max(len(rows) // _BATCH, 1))
+    for done, batch in enumerate(steps, 1):
+        gradients = _gradients(
+            layers, words.inputs, occurrences[batch], Examples(*(e[batch] for e in examples)), random
+        )
+        for layer, mean, square, gradient in zip(layers, means, squares, gradients, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
+            direction = mean / (1 - 0.9**done) / (np.sqrt(square / (1 - 0.999**done)) + 1e-8)
+            layer -= _RATE * (1 - done / len(steps)) * (direction + _DECAY * layer)
+    logits = (np.maximum(words.inputs @ layers[0] + layers[1], 0) @ layers[2]).reshape(-1, SCOPES, labels)
+    return logits - logits.mean(axis=2, keepdims=True)
+
+
+def _gradients(
+    layers: list[np.ndarray],
+    inputs: np.ndarray,
+    batch: sparse.csr_array,
+    examples: Examples,
+    random: np.random.Generator,
+) -> list[np.ndarray]:
+    present, word = np.unique(batch.indices // SCOPES, return_inverse=True)
+    batch = sparse.csr_array(
+        (batch.data, word * SCOPES + batch.indices % SCOPES, batch.indptr),
+        shape=(batch.shape[0], len(present) * SCOPES),
+    )
+    inputs = inputs[present]
+    hidden = inputs @ layers[0] + layers[1]
+    gate = (hidden > 0) * (random.random(hidden.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
+    hidden *= gate
+    logits = batch @ with_plain((hidden @ layers[2]).reshape(len(present), SCOPES, -1)) + layers[3]
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True)) * (examples.targets >= 0)
+    errors = (odds / odds.sum(axis=1, keepdims=True) - examples.targets.clip(0)) * examples.importance[:, None]
+    by_scope = (batch.T @ errors).reshape(len(present), SCOPES, -1)
+    by_scope[:, PLAIN] = by_scope.sum(axis=1)
+    outer = by_scope.reshape(len(present), -1)
+    inner = (outer @ layers[2].T) * gate
+    return [inputs.T @ inner, inner.sum(axis=0), hidden.T @ outer, errors.sum(axis=0)]

@@ -1,0 +1,53 @@
+"""Training texts made from lists and templates, for what the public sets hold too little of. All are model-labelled."""
+
+import itertools
+import re
+from pathlib import Path
+
+import numpy as np
+
+from models.sentiment.recipe.sources import LABELS, NEGATIVE, POSITIVE, Labelled
+
+_LISTS = Path(__file__).parent / "lists"
+_PER_TEMPLATE = 40
+_STRONG = 1.5
+"""A lexicon entry of at least this valence is a text with a clear label."""
+
+
+def _lines(name: str) -> list[list[str]]:
+    lines = (_LISTS / name).read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines if line and not line.startswith("#")]
+
+
+def symbol_valences() -> dict[str, float]:
+    return {symbol: float(value) for value, symbols in _lines("symbols.tsv") for symbol in symbols.split()}
+
+
+def lone_entries(valences: dict[str, float]) -> Labelled:
+    """Each strong entry of a lexicon as a text of its own."""
+    strong = {entry: value for entry, value in valences.items() if abs(value) >= _STRONG}
+    return Labelled(list(strong), np.where(np.array(list(strong.values())) > 0, POSITIVE, NEGATIVE))
+
+
+def with_symbols(neutral: list[str], random: np.random.Generator, each: int = 6) -> Labelled:
+    """Strong emoji and emoticons, alone and after neutral texts, to which they give their label."""
+    symbols = lone_entries(symbol_valences())
+    openings = [["", *(neutral[row] for row in random.integers(len(neutral), size=each - 1))] for _ in symbols.texts]
+    texts = [f"{text} {symbol}" for symbol, own in zip(symbols.texts, openings, strict=True) for text in own]
+    return Labelled(texts, np.repeat(symbols.classes, each))
+
+
+def from_templates(random: np.random.Generator) -> Labelled:
+    """In a template, {a|b} is a choice, and {NAME} stands for the choices of an earlier line of that name."""
+    named: dict[str, str] = {}
+    texts, classes = [], []
+    for name, template in _lines("templates.tsv"):
+        if name not in LABELS:
+            named[name] = template
+            continue
+        choices = [named.get(piece, piece).split("|") for piece in re.split("[{}]", template)]
+        every = list(itertools.product(*choices))
+        for row in random.permutation(len(every))[:_PER_TEMPLATE]:
+            texts.append("".join(every[row]))
+            classes.append(LABELS.index(name))
+    return Labelled(texts, np.array(classes))
