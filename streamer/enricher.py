@@ -15,7 +15,7 @@ from streamer.feeds.records import ENGLISH, Entry, Label, Post, read_label
 from streamer.feeds.refusals import Reason, Refused
 from streamer.sentiment import Classifier, text_keys
 from streamer.spelling import Corrector, apply_edits
-from streamer.tables.database import connect
+from streamer.tables.database import Database
 from streamer.tables.labels import LabelTable, label_change
 from streamer.tables.table import Change, Origin
 from streamer.tables.vocabulary import VocabularyTable, entry_change, read_checked_entry
@@ -41,8 +41,8 @@ class Enricher:
         self.corrector = Corrector.load()
         self.classifier = Classifier.load(None if model is None else Path(model))
         self.base = hashlib.sha256((self.corrector.digest + self.classifier.digest).encode()).hexdigest()[:8]
-        self.label_table = LabelTable(connect(), self.classifier)
-        self.vocabulary_table = VocabularyTable(connect())
+        self.label_table = LabelTable(Database(), self.classifier)
+        self.vocabulary_table = VocabularyTable(Database())
         self._lock = threading.Lock()
 
     def enrich(self, posts: Iterable[str | Mapping[str, Any]], *, explain: bool = False) -> list[Event]:
@@ -73,7 +73,7 @@ class Enricher:
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no post, label or heartbeat waits for that later."""
         live = self.label_table, self.vocabulary_table
-        self.label_table, self.vocabulary_table = LabelTable(connect(), self.classifier), VocabularyTable(connect())
+        self.label_table, self.vocabulary_table = LabelTable(Database(), self.classifier), VocabularyTable(Database())
         for _ in range(2):
             self.enrich(["The servce was not terible", "Zalando"], explain=True)
             self.update_vocabulary(["Zalando"])

@@ -11,15 +11,14 @@ def canonical(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").split())
 
 
-def take(record: Any, path: str) -> Any:
-    """Remove and return the value at a path such as `review.body` or `items.0.text`; None if there is none."""
+def take(record: Any, path: str, absent: Any = None) -> Any:
+    """Remove and return the value at a path such as `review.body` or `items.0.text`."""
     if isinstance(record, dict) and path in record:
         return record.pop(path)
     first, dot, rest = path.partition(".")
-    if isinstance(record, list):
-        item = record[int(first)] if first.isdecimal() and int(first) < len(record) else None
-        return take(item, rest) if dot else item
-    return take(record.get(first), rest) if dot and isinstance(record, dict) else None
+    if isinstance(record, list) and first.isdecimal() and int(first) < len(record):
+        return take(record[int(first)], rest, absent) if dot else record[int(first)]
+    return take(record.get(first), rest, absent) if dot and isinstance(record, dict) else absent
 
 
 def take_first(record: Any, *paths: str) -> Any:

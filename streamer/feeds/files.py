@@ -72,22 +72,18 @@ class Files:
     def entries(self, read_entry: Callable[[Record], Entry]) -> Iterator[list[Entry]]:
         """Vocabulary records, or one word or phrase a line."""
 
-        def read(record: Record) -> Entry:
-            line = record.get("text") if "word" not in record else None
-            if isinstance(line, str):
-                record = {"word": line} if not line.lstrip().startswith("{") else self._only(json_row(line))
-            return read_entry(record)
+        def read(value: Any, name: str, line: int) -> list[Entry]:
+            if isinstance(value, dict) and value.keys() == {"text"} and isinstance(value["text"], str):  # A line
+                value = json_row(value["text"]) if value["text"].lstrip().startswith("{") else value["text"]
+            if isinstance(value, Refused):
+                raise value
+            return [read_entry({"word": value} if isinstance(value, str) else self._reader.records(value)[0])]
 
-        return self.records(("word",), read)
+        return self._batches(("word",), read)
 
     def records(self, needed: tuple[str, ...], read: Callable[[Record], T]) -> Iterator[list[T]]:
         """What `read` makes of each record; it may raise Refused. A table must have a column for each needed field."""
         return self._batches(needed, lambda value, *_: [read(record) for record in self._reader.records(value)])
-
-    def _only(self, value: Any) -> Record:
-        if isinstance(value, Refused):
-            raise value
-        return self._reader.records(value)[0]
 
     def _label(self, record: Record, check: Callable[[Label], Any]) -> Label:
         check(label := read_label(record, self._reader.source))
@@ -155,7 +151,9 @@ class Files:
             raise StreamerError(f"streamer does not read {suffix} files: save it as CSV or JSON Lines")
         if stated := _KINDS.get(f".{self.layout.format}".replace(".text", ".txt")):
             return stated
-        kind = _KINDS.get(suffix, "text" if field == "word" else "json")
+        kind = _KINDS.get(suffix, "json")
+        if field == "word" and kind == "json" and not opening.lstrip().startswith("["):
+            kind = "text"
         if kind == "text":  # Excel saves tab-separated tables as .txt.
             first = (Header.of(line) for line in opening.split("\n", 5)[:5] if "\t" in line)
             if any(header.matches(field, self._reader.paths.get(field, ())) for header in first):

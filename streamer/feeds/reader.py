@@ -51,10 +51,9 @@ class Reader:
         found: Record = {}
         taken: Record = {}  # One path may serve two fields.
         for name, paths in self.paths.items():
-            parts = [taken[path] if path in taken else taken.setdefault(path, take(record, path)) for path in paths]
+            absent = "" if name == "label" else None  # An absent label must not read as the null that retracts.
+            parts = [taken.setdefault(path, take(record, path, absent)) for path in paths]
             found[name] = joined_text(parts) if name == "text" else joined_id(parts)
-        if found.get("label", "") is None:
-            found["label"] = ""  # Absent, which must not read as the null that retracts.
         for name in found.keys() & record.keys():
             if record[name] is None:
                 del record[name]

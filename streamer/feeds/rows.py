@@ -16,6 +16,7 @@ Row = tuple[int, Any]
 """A line number, and the value there or a Refused."""
 Line = tuple[int, str]
 
+_DEEPEST_INDENT = 100
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 _SPANS_LINES = re.compile(r'\s*(\[|\{[ \t]*\n\s*")')
 
@@ -75,31 +76,33 @@ def _text_row(line: str) -> Any:
 def _spanning_rows(pieces: Iterator[str]) -> Iterator[list[Row]]:
     """After a broken value, reading goes on at the next object that is indented no deeper."""
     find_end = json.JSONDecoder(strict=False).raw_decode
-    number, text, resume = 1, "", None
+    number, text, line_start, resume = 1, "", 0, None
     for piece in chain(pieces, [None]):
         text, at, rows = text + (piece or ""), 0, list[Row]()
+        counted = 0
         while True:
             if resume and (found := resume.search(text, at)):
-                start, resume = found.end() - 1, None
+                at, resume = found.end() - 1, None
             elif resume:
-                start = max(at, len(text) - 256)
+                at = max(at, len(text) - 2 * _DEEPEST_INDENT)
             else:
-                start = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
-            number, indent, at = number + text.count("\n", at, start), start - text.rfind("\n", at, start) - 1, start
+                at = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+            if breaks := text.count("\n", counted, at):
+                number, line_start = number + breaks, text.rfind("\n", counted, at) + 1
+            counted = at
             if resume or at == len(text):
                 break
             try:
-                end = find_end(text, at)[1]
+                start, at = at, find_end(text, at)[1]
             except (ValueError, RecursionError) as error:
                 too_large = len(text) - at > MAX_RECORD_BYTES
                 if piece is not None and not too_large:
                     break
                 rows.append((number, _broken(error, too_large and len(text))))
-                resume = re.compile(rf"\n[ \t]{{0,{min(indent, 200)}}}\{{")
+                resume = re.compile(rf"\n[ \t]{{0,{min(at - line_start, _DEEPEST_INDENT)}}}\{{")
             else:
-                rows.append((number, json_row(text[at:end])))
-                number, at = number + text.count("\n", at, end), end
-        text = text[at:]
+                rows.append((number, json_row(text[start:at])))
+        text, line_start = text[at:], line_start - at
         yield rows
 
 

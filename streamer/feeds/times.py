@@ -77,7 +77,7 @@ def _from_other_spelling(text: str, date_order: str | None) -> datetime | None:
 
     def read(dayfirst: bool, default: datetime = datetime(2000, 1, 1)) -> datetime:
         # The parser reads GMT+2 as POSIX does, as two hours behind.
-        return parser.parse(re.sub(r"(GMT|UTC)(?=[+-])", "", text), default, dayfirst=dayfirst, tzinfos=_zone)
+        return parser.parse(re.sub(r"(GMT|UTC)(?=[+-])", "", text), default=default, dayfirst=dayfirst, tzinfos=_zone)
 
     digits = _DAY_AND_MONTH_IN_DIGITS.search(text)
     dotted = digits is not None and digits[1] == "." and date_order is None

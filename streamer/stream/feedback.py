@@ -72,7 +72,9 @@ class FeedbackWork(Work):
     ) -> None:
         """A repeat is left out, as the current model has been told its answer."""
         table = self.enricher.label_table
-        stored = {key: stored_label(key, value).label for key, value in table.values([c.key for c in changes]).items()}
+        stored = {
+            key: stored_label(key, value).label for key, value in table.database.get([c.key for c in changes]).items()
+        }
         news = [
             label.label if label.label != stored.get(c.key) else None for label, c in zip(labels, changes, strict=True)
         ]

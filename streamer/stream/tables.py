@@ -62,14 +62,14 @@ class Tables:
 
     def save(self) -> None:
         for table in self._tables():
-            table.commit()
+            table.database.commit()
         self._folder.save_counts()
 
     async def _keep_saving(self) -> None:
         revision, due, saved = 0, 0.0, -_SAVE_SECONDS
         while True:
             for table in self._tables():
-                table.commit()
+                table.database.commit()
             now = time.monotonic()
             if revision != (revision := self._enricher.label_table.revision):
                 due = max(now + _SETTLED_SECONDS, saved + _SAVE_SECONDS)

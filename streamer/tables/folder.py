@@ -9,6 +9,7 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from streamer import model_folder
 from streamer.enricher import Enricher
 from streamer.errors import StreamerError
 from streamer.logs import fields
-from streamer.tables.database import connect
+from streamer.tables.database import Database
 from streamer.tables.labels import LabelTable
 from streamer.tables.table import Table
 from streamer.tables.vocabulary import VocabularyTable
@@ -59,13 +60,14 @@ class DataFolder:
     def save_counts(self) -> None:
         table = self._enricher.label_table
         if self._path and table.revision and self._counts_of != (now := self._identity(table)):
-            table.commit()
+            table.database.commit()
             settings = {"of": now, "ignored": table.ignored}
             model_folder.save(self._path / "counts", "counts", FORMAT_VERSION, settings, table.learner.state())
             self._counts_of = now
 
     def _identity(self, table: LabelTable) -> dict[str, Any]:
-        return {"base": self._enricher.base, "rows": self._databases["model"].name, "state": list(table.state())}
+        rows = [self._databases["model"].name, table.revision, table.database.checksum]
+        return {"base": self._enricher.base, "rows": rows}
 
     def _restore_counts(self, path: Path, table: LabelTable) -> bool:
         try:
@@ -78,21 +80,19 @@ class DataFolder:
         table.ignored, self._counts_of = Counter(stored.settings["ignored"]), stored.settings["of"]
         return True
 
-    def _open(self, name: str, changelog: str, end: int, make: Callable[[sqlite3.Connection], T]) -> T:
+    def _open(self, name: str, changelog: str, end: int, make: Callable[[Database], T]) -> T:
         if self._path is None:
-            return make(connect())
+            return make(Database())
         path = self._databases[name] = self._path / f"{name}-v{FORMAT_VERSION}-{changelog}.sqlite"
         cached = list(self._path.glob(f"{name}-v*-*.sqlite*"))
         if path in cached:
-            try:
-                table = make(connect(path))
-                if table.revision < end and table.is_whole():
-                    return table
-                table.close()
-            except (sqlite3.Error, StreamerError, ValueError, LookupError, TypeError):
-                pass  # Damage can take any form.
+            with suppress(sqlite3.Error, AttributeError, TypeError):  # Damage can also change a column's type.
+                database = Database(path)
+                if database.revision < end and database.is_whole():
+                    return make(database)
+                database.close()
         if cached:
             log.warning("The cached table is stale or damaged, and is rebuilt from Kafka", extra=fields(table=name))
         for file in cached:
             file.unlink(missing_ok=True)
-        return make(connect(path))
+        return make(Database(path))

@@ -1,6 +1,5 @@
 """The model table: a row for each labelled post, and the counts that are summed from those rows."""
 
-import sqlite3
 from collections import Counter
 
 import numpy as np
@@ -8,6 +7,7 @@ import orjson
 
 from streamer.feeds.records import Label
 from streamer.sentiment import Classifier, Learner, text_keys
+from streamer.tables.database import Database
 from streamer.tables.table import Change, Origin, Row, Table, change, read_row
 from streamer.text.tokeniser import tokenise
 
@@ -30,7 +30,7 @@ def stored_label(key: bytes, value: bytes) -> Label:
 
 
 class LabelTable(Table):
-    def __init__(self, database: sqlite3.Connection, classifier: Classifier) -> None:
+    def __init__(self, database: Database, classifier: Classifier) -> None:
         """The counts start empty: if the database has rows, `recount` or restore them."""
         super().__init__(database)
         self.learner = Learner(classifier)
@@ -39,7 +39,7 @@ class LabelTable(Table):
         """Live labels that this base model lacks. They count again under one that has them."""
 
     def recount(self) -> None:
-        for rows in self.scan():
+        for rows in self.database.scan():
             self._replace([], [read_row(value) for _, value in rows])
 
     def _replace(self, old: list[Row], new: list[Row]) -> None:

@@ -1,11 +1,10 @@
 """The vocabulary table: a row for each word or phrase that the user has protected, forced or removed."""
 
-import sqlite3
-
 from streamer.feeds.decoding import repaired
 from streamer.feeds.records import Entry, Record, read_entry
 from streamer.feeds.refusals import Reason, Refused
 from streamer.spelling import Vocabulary
+from streamer.tables.database import Database
 from streamer.tables.table import Change, Origin, Row, Table, change, read_row
 
 
@@ -31,10 +30,10 @@ def stored_entry(row: Row) -> Entry:
 
 
 class VocabularyTable(Table):
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         super().__init__(database)
         self.vocabulary = Vocabulary()
-        for rows in self.scan():
+        for rows in self.database.scan():
             self._replace([], [read_row(value) for _, value in rows])
 
     def _replace(self, old: list[Row], new: list[Row]) -> None:

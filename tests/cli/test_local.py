@@ -1,0 +1,84 @@
+"""`streamer broker` and `streamer demo`."""
+
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from streamer.cli.display import event_line
+from streamer.errors import StreamerError
+from streamer.local import java
+from streamer.local.kafka import die_with_parent, free_port
+from tests.rig import Rig, environment, streamer
+
+
+@contextmanager
+def interrupted_at_the_end(*arguments, program=(sys.executable, "-m", "streamer"), **options):
+    """The process's lines of output. Ctrl-C must then end it and all that it started."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "preexec_fn": die_with_parent}
+    process = psutil.Popen([*program, *map(str, arguments)], env=environment(), **pipes, **options)
+    try:
+        yield process.stdout
+        children = process.children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stdout.read()
+        assert process.wait(30) == 0
+        assert children and not [child for child in children if child.is_running()]
+    finally:
+        if process.poll() is None:
+            process.kill()
+
+
+def line_with(lines, text):
+    seen = []
+    for line in lines:
+        if text in line:
+            return line
+        seen.append(line)
+    raise AssertionError("".join(seen))
+
+
+def test_the_brokers_data_outlives_a_restart(tmp_path):
+    port = free_port()
+    rig = Rig(f"127.0.0.1:{port}", tmp_path)
+    for count in (1, 2):
+        with interrupted_at_the_end("broker", "--kafka-port", port, "--data-dir", tmp_path / "dätä") as lines:
+            line_with(lines, "listening")
+            rig.run("send", "--format", "text", input="hello")
+            assert len(rig.records("posts")) == count
+
+
+def test_the_demo_plays_a_users_feed(tmp_path):
+    (tmp_path / "mine.csv").write_text("source,text\nshop,The servce was terible\n")
+    with interrupted_at_the_end("demo", "--feed", tmp_path / "mine.csv", "--kafka-port", 0, "--http-port", 0) as lines:
+        line = line_with(lines, "[servce→service]")
+        assert line.split()[:2] == ["shop", "negative"]
+
+
+def test_a_taken_port_says_what_to_do(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = streamer("broker", "--kafka-port", taken.getsockname()[1], "--data-dir", tmp_path, check=False)
+    assert done.returncode == 1 and "--kafka-port" in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_an_old_java_falls_back_on_cjdk_and_a_failure_says_what_to_do(tmp_path, monkeypatch):
+    (tmp_path / "java").write_text("#!/bin/sh\necho 'openjdk version \"11.0.2\"' >&2\n")
+    (tmp_path / "java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setattr("cjdk.java_home", lambda **options: tmp_path / "fetched")
+    assert java.find_java(print) == str(tmp_path / "fetched" / "bin" / "java")
+    monkeypatch.setattr("cjdk.java_home", lambda **options: 1 / 0)
+    with pytest.raises(StreamerError, match=r"Java 17 or later.*JAVA_HOME"):
+        java.find_java(print)
+
+
+def test_a_posts_text_cannot_drive_the_terminal():
+    line = event_line(
+        {"source": "\x1b]0;x\x07", "lang": "\x9b", "text": "a\x1b[2J\nb", "sentiment": None, "corrections": []}
+    )
+    assert "\x1b[2J" not in line and not set(line) & set("\x07\x9b\n")
