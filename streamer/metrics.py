@@ -1,9 +1,8 @@
 """Every metric of a worker. docs/metrics.md is checked against this file."""
 
 import time
-from collections import Counter as Tally
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
 import prometheus_client
@@ -18,8 +17,31 @@ MAX_SOURCES = 100
 MAX_SOURCE_CHARS = 64
 OTHER_SOURCE = "other"
 UNSCORED_LABEL = "none"
-ERROR_WINDOW_SECONDS = 300
+WINDOW_SECONDS = 300
+WORDS, ERRORS = -2, -1
+"""A source's row of counts has its posts by sentiment, and then these."""
 _LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
+_SOURCE_OF = attrgetter("source")
+
+
+class _Rows(dict[str, int]):
+    """The row of each source that has a label value. Sources come from outside, so number and length are capped."""
+
+    def __init__(self, named: Sequence[str], on_new: Callable[[str], None]) -> None:
+        self._on_new, self._room = on_new, 0 if named else MAX_SOURCES
+        self.most = (len(named) or MAX_SOURCES) + 1
+        for source in named:
+            self._add(source[:MAX_SOURCE_CHARS])
+
+    def __missing__(self, source: str) -> int:
+        source = source[:MAX_SOURCE_CHARS]
+        return self._add(source if source in self or len(self) < self._room else OTHER_SOURCE)
+
+    def _add(self, source: str) -> int:
+        if source not in self:
+            self[source] = len(self)
+            self._on_new(source)
+        return self[source]
 
 
 class Metrics:
@@ -53,14 +75,15 @@ class Metrics:
             buckets=_LATENCY_BUCKETS,
             registry=registry,
         )
-        self._enricher, self._clock = enricher, clock
-        self._sentiments = (*enricher.classifier.labels, UNSCORED_LABEL)  # UNSCORED, being -1, picks the last.
-        self._sources: dict[str, tuple[list[Counter], Counter, Counter]] = {}
-        self._room = 0 if sources else MAX_SOURCES
-        self._recent: deque[tuple[int, Tally[str], Tally[str]]] = deque(maxlen=ERROR_WINDOW_SECONDS)
-        """Each second's words and errors by source."""
-        for source in sources:
-            self._add_source(source[:MAX_SOURCE_CHARS])
+        self._enricher, self.clock = enricher, clock
+        self.sentiments = (*enricher.classifier.labels, UNSCORED_LABEL)  # UNSCORED, being -1, picks the last.
+        self.watchers: list[Callable[[Scored], None]] = []
+        """Each is shown every batch that is counted."""
+        self._cells: list[Counter] = []
+        """The counter of each cell of the sources' rows."""
+        self._rows = _Rows(sources, self._add_source)
+        self._ring = np.zeros((WINDOW_SECONDS, self._rows.most, len(self.sentiments) + 2), np.int64)
+        self._ring_seconds = np.full(WINDOW_SECONDS, -WINDOW_SECONDS)
         for metric, values in ((self.skipped, Skip), (self.dead_letters, Reason)):
             for value in values:
                 metric.labels(value)
@@ -74,45 +97,38 @@ class Metrics:
 
     def count_posts(self, scored: Scored) -> None:
         """Call once the broker has confirmed these posts' events."""
-        now, corrections = int(self._clock()), scored.corrected.corrections
-        if not self._recent or self._recent[-1][0] != now:
-            self._recent.append((now, Tally(), Tally()))
-        _, recent_words, recent_errors = self._recent[-1]
-        numbers: dict[str, int] = {}
-        rows = np.array([numbers.setdefault(post.source, len(numbers)) for post in scored.corrected.posts], np.int64)
-        width = len(self._sentiments)
-        posts = np.bincount(rows * width + scored.classes % width, minlength=len(numbers) * width).reshape(-1, width)
-        words, errors = np.bincount(rows, corrections.words), np.bincount(rows, corrections.errors)
-        for source, counts, said, misspelt in zip(
-            numbers, posts.tolist(), words.tolist(), errors.tolist(), strict=True
-        ):
-            label = self.source_label(source)
-            by_sentiment, word_count, error_count = self._sources[label]
-            for metric, count in zip((*by_sentiment, word_count, error_count), (*counts, said, misspelt), strict=True):
-                if count:
-                    metric.inc(count)
-            recent_words[label] += said
-            recent_errors[label] += misspelt
+        posts, corrections, second = scored.corrected.posts, scored.corrected.corrections, int(self.clock())
+        _, sources, width = self._ring.shape
+        rows = np.fromiter(map(self._rows.__getitem__, map(_SOURCE_OF, posts)), np.int64, len(posts))
+        cells = np.bincount(rows * width + scored.classes % len(self.sentiments), minlength=sources * width)
+        counts = cells.reshape(sources, width)
+        counts[:, WORDS] = np.bincount(rows, corrections.words, sources)
+        counts[:, ERRORS] = np.bincount(rows, corrections.errors, sources)
+        (changed,) = cells.nonzero()
+        for cell, count in zip(changed.tolist(), cells[changed].tolist(), strict=True):
+            self._cells[cell].inc(count)
+        if self._ring_seconds[slot := second % WINDOW_SECONDS] == second:
+            counts += self._ring[slot]
+        self._ring[slot], self._ring_seconds[slot] = counts, second
+        for watcher in self.watchers:
+            watcher(scored)
 
-    def source_label(self, source: str) -> str:
-        """Sources come from outside, so their number and length are capped."""
-        source = source[:MAX_SOURCE_CHARS]
-        if source not in self._sources:
-            source = source if len(self._sources) < self._room else OTHER_SOURCE
-            self._add_source(source)
-        return source
+    def recent(self) -> tuple[int, list[str], np.ndarray]:
+        """This second, the sources, and their rows of counts for each second of the window that ends with it."""
+        now = int(self.clock())
+        seconds = np.arange(now - WINDOW_SECONDS, now) + 1
+        counts = self._ring[seconds % WINDOW_SECONDS, : len(self._rows)]
+        counts[self._ring_seconds[seconds % WINDOW_SECONDS] != seconds] = 0
+        return now, list(self._rows), counts
 
     def collect(self) -> Iterator[Metric]:
         """The metrics that are worked out when scraped."""
-        words, errors, since = Tally[str](), Tally[str](), self._clock() - ERROR_WINDOW_SECONDS
-        for second, said, misspelt in self._recent:
-            if second > since:
-                words.update(said)
-                errors.update(misspelt)
+        _, sources, counts = self.recent()
         help = "Spelling errors per word on this worker in the last five minutes."
         ratio = GaugeMetricFamily("streamer_spelling_error_ratio", help, labels=["source"])
-        for source, count in (+words).items():
-            ratio.add_metric([source], errors[source] / count)
+        for source, row in zip(sources, counts.sum(axis=0).tolist(), strict=True):
+            if row[WORDS]:
+                ratio.add_metric([source], row[ERRORS] / row[WORDS])
         yield ratio
         info = GaugeMetricFamily("streamer_model_info", "Always 1; names the base model.", labels=["base"])
         info.add_metric([self._enricher.base], 1)
@@ -127,6 +143,5 @@ class Metrics:
             yield GaugeMetricFamily(f"streamer_{name}", help, value)
 
     def _add_source(self, source: str) -> None:
-        if source not in self._sources:
-            by_sentiment = [self.posts.labels(source, sentiment) for sentiment in self._sentiments]
-            self._sources[source] = by_sentiment, self.words.labels(source), self.spelling_errors.labels(source)
+        self._cells += [self.posts.labels(source, sentiment) for sentiment in self.sentiments]
+        self._cells += self.words.labels(source), self.spelling_errors.labels(source)

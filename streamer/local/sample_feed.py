@@ -1,9 +1,10 @@
 """An endless feed of made-up posts, from sources that differ in mood and in how carefully they are typed."""
 
+import asyncio
 import itertools
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
 from streamer.feeds.records import Post
@@ -24,6 +25,7 @@ SOURCES = {
     "support-chat": Voice(2, 0.18, (6, 3, 1), ("", "Hi. ", "Hello, quick message. ")),
     "newsroom": Voice(1, 0.0, (1, 8, 1)),
 }
+_BATCHES_PER_SECOND = 20
 _THINGS = "headphones/blender/backpack/coffee grinder/desk lamp/keyboard/rain jacket/speaker/kettle/office chair"
 _DAYS = "Monday/Tuesday/Wednesday/Thursday/Friday/Saturday"
 _UNHAPPY = """
@@ -72,6 +74,15 @@ def sample_posts(seed: int | None = None) -> Iterator[Post]:
         typed = [_mistyped(word, chance) if chance.random() < voice.typo_rate else word for word in words]
         text = chance.choice(voice.openings) + " ".join(typed) + chance.choice(voice.endings)
         yield Post(f"sample-{run}-{number}", source, None, None, text, {})
+
+
+async def paced(posts: Iterator[Post], rate: float) -> AsyncIterator[list[Post]]:
+    """The posts in small batches, `rate` of them a second. Time lost to a stall is not made up for."""
+    at_a_time, due = max(1, round(rate / _BATCHES_PER_SECOND)), time.monotonic()
+    while batch := list(itertools.islice(posts, at_a_time)):
+        yield batch
+        due = max(due + at_a_time / rate, time.monotonic())
+        await asyncio.sleep(due - time.monotonic())
 
 
 def _mistyped(word: str, chance: random.Random) -> str:

@@ -6,6 +6,7 @@ import ipaddress
 from aiohttp import web
 
 from streamer.settings import Http
+from streamer.web import page
 from streamer.web.responses import Problem
 
 OPEN_PATHS = frozenset({"/metrics", "/healthz", "/readyz"})
@@ -22,7 +23,7 @@ class Access:
     def __init__(self, settings: Http) -> None:
         self._token = settings.http_token
         self._local = is_loopback(settings.http_host)
-        self._good_host = ""
+        self._good_host: str | None = None
 
     def check(self, request: web.Request) -> None:
         """Raises Problem."""
@@ -37,10 +38,16 @@ class Access:
         if (origin := request.headers.get("Origin")) and origin.partition("://")[2] != host:
             raise Problem(403, "wrong_origin", "Another site's page may not use this API.")
         if self._token:
-            given = request.headers.get("Authorization", "").encode(errors="replace")
-            if not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
+            if not self._holds_token(request) and request.path not in page.ASSETS:
                 problem = Problem(401, "unauthorized", "Send the token as `Authorization: Bearer <token>`.")
+                if request.path == "/":
+                    problem.response = page.asking_for_token()
                 problem.response.headers["WWW-Authenticate"] = "Bearer"
                 raise problem
         elif not self._local:
             raise Problem(403, "api_off", "Off loopback, the API is off until --http-token is set.")
+
+    def _holds_token(self, request: web.Request) -> bool:
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        offered, token = (text.encode(errors="surrogateescape") for text in (given, self._token or ""))
+        return hmac.compare_digest(offered, token) and scheme.lower() == "bearer"

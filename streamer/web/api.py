@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import orjson
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from streamer.errors import StreamerError
 from streamer.feeds.decoding import decode
@@ -68,10 +69,22 @@ class Api:
 async def _read(request: web.Request, what: str, field: str, read: Callable[[Record, int], T]) -> tuple[list[T], bool]:
     """The body's records, and whether it held just one and not a list. One bad record refuses them all."""
     try:
-        body = decode(await request.read(), MAX_BODY_BYTES)
+        body = decode(await _body(request), MAX_BODY_BYTES)
         single = not isinstance(body, list)
         if not single and len(body) > MAX_RECORDS:
             raise Problem(413, "too_many_records", f"A list may hold at most {MAX_RECORDS:,} records.")
         return read_all([body] if single else body, what, field, read), single
     except Refused as refusal:
         raise Problem(400, refusal.reason, str(refusal), refusal.field, refusal.index) from None
+
+
+async def _body(request: web.Request) -> bytes:
+    """One that declares itself too large is refused without being read."""
+    try:
+        if (request.content_length or 0) <= MAX_BODY_BYTES:
+            return await request.read()
+    except web.HTTPRequestEntityTooLarge:
+        pass
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+        raise Problem(400, "bad_body", "The body is cut short, or is not encoded as its headers say.") from None
+    raise Problem(413, "request_entity_too_large", f"A body may hold at most {MAX_BODY_BYTES:,} bytes.")

@@ -1,5 +1,6 @@
 """The worker's HTTP server."""
 
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -9,10 +10,14 @@ from prometheus_client.exposition import choose_encoder
 
 from streamer.errors import StreamerError
 from streamer.settings import Http
+from streamer.web import page
 from streamer.web.access import Access
+from streamer.web.activity import Activity
 from streamer.web.api import MAX_BODY_BYTES, Api
 from streamer.web.backend import Backend
 from streamer.web.responses import Problem, json_response
+
+log = logging.getLogger(__name__)
 
 
 def application(settings: Http, backend: Backend) -> web.Application:
@@ -26,7 +31,12 @@ def application(settings: Http, backend: Backend) -> web.Application:
         except Problem as problem:
             return problem.response
         except web.HTTPClientError as error:
-            return Problem(error.status, error.reason.lower().replace(" ", "_"), error.text or error.reason).response
+            return _as_json(error)
+        except Exception:
+            log.exception("A request trips a bug in streamer")
+            return Problem(
+                500, "internal_error", "The worker could not handle this request; its log says why."
+            ).response
 
     async def metrics(request: web.Request) -> web.Response:
         encode, content_type = choose_encoder(request.headers.get("Accept", ""))
@@ -35,7 +45,16 @@ def application(settings: Http, backend: Backend) -> web.Application:
     app = web.Application(middlewares=[guard], client_max_size=MAX_BODY_BYTES)
     probes = web.get("/healthz", _probe(backend.probes.unhealthy)), web.get("/readyz", _probe(backend.probes.not_ready))
     app.add_routes([web.get("/metrics", metrics), *probes, *Api(backend).routes()])
+    app.add_routes([web.get("/activity", Activity(backend).answer), *page.routes()])
     return app
+
+
+def _as_json(error: web.HTTPClientError) -> web.Response:
+    """One of aiohttp's own refusals."""
+    response = Problem(error.status, error.reason.lower().replace(" ", "_"), error.text or error.reason).response
+    if "Allow" in error.headers:
+        response.headers["Allow"] = error.headers["Allow"]
+    return response
 
 
 def _probe(fault: Callable[[], str | None]) -> Handler:
