@@ -5,7 +5,7 @@ Tokens are what white space separates. Case, the kind of apostrophe and punctuat
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,6 +14,9 @@ from streamer.spelling.corrector import Corrector
 from streamer.spelling.edits import Edit, apply_edits
 from streamer.spelling.vocabulary import Vocabulary
 from streamer.text.tokeniser import tokenise
+
+Correct = Callable[[Sequence[str]], Mapping[int, Sequence[Edit]]]
+"""Any corrector: from texts to the edits of those that have some, by row."""
 
 CONFIDENT = 0.9
 _BATCH = 2000
@@ -65,16 +68,20 @@ class Score:
     @classmethod
     def of(cls, outcomes: Iterable[Outcome]) -> "Score":
         score = cls()
-        for typed, gold, output, confidence in outcomes:
-            score.tokens += 1
-            score.errors += typed != gold
-            if output != typed:
-                score.changed += 1
-                score.fixed += output == gold
-                score.broken += typed == gold
-                score.confident += confidence >= CONFIDENT
-                score.confident_fixed += confidence >= CONFIDENT and output == gold
+        for outcome in outcomes:
+            score.add(outcome)
         return score
+
+    def add(self, outcome: Outcome) -> None:
+        typed, gold, output, confidence = outcome
+        self.tokens += 1
+        self.errors += typed != gold
+        if output != typed:
+            self.changed += 1
+            self.fixed += output == gold
+            self.broken += typed == gold
+            self.confident += confidence >= CONFIDENT
+            self.confident_fixed += confidence >= CONFIDENT and output == gold
 
     def percentages(self) -> dict[str, float | None]:
         shares = {
@@ -97,12 +104,16 @@ def core(token: str) -> str:
     return found[0] if found else ""
 
 
-def evaluate(corrector: Corrector, examples: Iterable[Example], vocabulary: Vocabulary) -> Iterator[Outcome]:
+def edits_by(corrector: Corrector, vocabulary: Vocabulary | None = None) -> Correct:
+    entries = Vocabulary() if vocabulary is None else vocabulary
+    return lambda texts: corrector.correct(texts, tokenise(texts), entries).edits
+
+
+def evaluate(correct: Correct, examples: Iterable[Example]) -> Iterator[Outcome]:
     """Correct the examples, a batch at a time, and yield what became of each scored token."""
     examples = iter(examples)
     while batch := list(islice(examples, _BATCH)):
-        texts = [example.text for example in batch]
-        edits = corrector.correct(texts, tokenise(texts), vocabulary).edits
+        edits = correct([example.text for example in batch])
         for row, example in enumerate(batch):
             yield from outcomes_of(example, edits.get(row, []))
 

@@ -1,0 +1,71 @@
+"""Compares a spelling with every dictionary word, by the measures of Kundi et al. (2014, equations 6 to 9)."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+import numpy as np
+
+from streamer.kernels import kernel
+from streamer.spelling.channel import GRID_SHAPE, SWAP, TABLES, edit_cost
+from streamer.spelling.lexicon import ALPHABET, Lexicon, encode
+from streamer.spelling.search import letters_of
+
+Measure = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
+"""From the sizes of two sets' intersection, of the first and of the second."""
+
+MEASURES: dict[str, Measure] = {
+    "cosine": lambda shared, first, second: shared / np.sqrt(first * second),
+    "jaccard": lambda shared, first, second: shared / (first + second - shared),
+    "dice": lambda shared, first, second: 2 * shared / (first + second),
+}
+
+_LEVENSHTEIN = np.ones((TABLES, *[len(ALPHABET)] * 3), np.uint8)
+_LEVENSHTEIN[SWAP] = 2
+
+
+def letter_grams(word: str, size: int) -> set[str]:
+    """The set of a word's letters (size 1) or pairs of letters (2). A one-letter word is its own pair.
+
+    >>> sorted(letter_grams("banana", 2))
+    ['an', 'ba', 'na']
+    """
+    return set(word) if size == 1 or len(word) == 1 else set(map("".join, pairwise(word)))
+
+
+class GramSets:
+    """The letter unigrams or bigrams of a list of words."""
+
+    def __init__(self, words: Iterable[str], size: int) -> None:
+        holders, sizes = defaultdict(list), []
+        for number, word in enumerate(words):
+            grams = letter_grams(word, size)
+            sizes.append(len(grams))
+            for gram in grams:
+                holders[gram].append(number)
+        self._size, self._sizes = size, np.array(sizes, np.float32)
+        self._has = {
+            gram: np.bincount(numbers, minlength=len(sizes)).astype(np.uint8) for gram, numbers in holders.items()
+        }
+
+    def similarities(self, typed: str, measure: str) -> np.ndarray:
+        """Of each word with `typed`, from 0 to 1."""
+        grams, shared = letter_grams(typed, self._size), np.zeros(len(self._sizes), np.uint8)
+        for gram in grams & self._has.keys():
+            shared += self._has[gram]
+        return MEASURES[measure](shared, self._sizes, len(grams))
+
+
+def levenshtein(lexicon: Lexicon, words: np.ndarray, typed: str) -> np.ndarray:
+    """The distance from each of these common words: the error model's own, with every edit costing 1 and a swap 2."""
+    distances = np.empty(len(words), np.int64)
+    _distances(lexicon, words, encode(typed), _LEVENSHTEIN, np.empty(GRID_SHAPE, np.int64), distances)
+    return distances
+
+
+@kernel
+def _distances(
+    lexicon: Lexicon, words: np.ndarray, typed: np.ndarray, costs: np.ndarray, grid: np.ndarray, out: np.ndarray
+) -> None:
+    for at, word in enumerate(words):
+        out[at] = edit_cost(costs, lexicon.letters[letters_of(lexicon.common, word)], typed, grid)[0]
