@@ -87,7 +87,7 @@ class Activity:
             key = entry_change(Entry(word), Origin()).key
         except Refused:
             return False
-        rows = self._enricher.vocabulary_table.values([key]).values()
+        rows = self._enricher.vocabulary_table.database.get([key]).values()
         return any(not (entry.remove or entry.replacement) for entry in map(stored_entry, map(read_row, rows)))
 
 
