@@ -34,6 +34,7 @@ def learned(rig: Rig, workers: list[Worker], labels: list[Any]) -> None:
 def compact(rig: Rig) -> None:
     before = len(rig.records("model-changelog"))
     rig.configure("model-changelog", {"min.compaction.lag.ms": 0, "max.compaction.lag.ms": 1})
+    rig.send("model-changelog", [(b"marker:tick", {"version": 1})])  # As workers do each hour
     until(lambda: len(rig.records("model-changelog")) < before, every=0.5)
 
 

@@ -9,11 +9,11 @@ import time
 import urllib.error
 import urllib.request
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import orjson
 import psutil
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -223,9 +223,9 @@ class Rig:
     def committed(self, role="posts"):
         """The sum of the topic's committed offsets."""
         group = self.topic("feedback") if role in ("feedback", "vocabulary") else self.prefix
-        request = ConsumerGroupTopicPartitions(group, self.partitions(role))
-        found = self.admin.list_consumer_group_offsets([request])[group].result()
-        return sum(max(0, partition.offset) for partition in found.topic_partitions)
+        # librdkafka's admin call for this crashes the process if the broker has just restarted.
+        with closing(Consumer(self.client | {"group.id": group, "enable.auto.commit": False})) as consumer:
+            return sum(max(0, partition.offset) for partition in consumer.committed(self.partitions(role), 30))
 
     def drained(self, role="posts", seconds=90):
         """Wait until all of the topic is committed."""

@@ -5,7 +5,19 @@ from typing import Any
 
 import click
 
-from streamer.cli import broker, dead_letters, demo, enrich, feedback, run, send, tail, vocabulary
+from streamer.cli import (
+    broker,
+    dead_letters,
+    demo,
+    enrich,
+    evaluate_spelling,
+    feedback,
+    run,
+    sample,
+    send,
+    tail,
+    vocabulary,
+)
 from streamer.cli.inputs import BAD_ROWS
 from streamer.cli.terminal import counted, plain
 from streamer.errors import StreamerError
@@ -35,5 +47,12 @@ def main() -> None:
     """
 
 
-for module in (demo, broker, run, enrich, send, tail, feedback, vocabulary, dead_letters):
+@main.group()
+def evaluate() -> None:
+    """Score the models on labelled files."""
+
+
+for module in (demo, broker, run, enrich, send, sample, tail, feedback, vocabulary, dead_letters):
     main.add_command(module.command)
+for module in (evaluate_spelling,):
+    evaluate.add_command(module.command)

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 
 @click.command("demo")
 @option("--feed", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="Play this file's posts, once.")
-@option("--rate", type=click.FloatRange(0, min_open=True), default=3, show_default=True, help="Posts a second.")
+@option("--rate", type=click.FloatRange(0, min_open=True), default=8, show_default=True, help="Posts a second.")
 @kafka_port_option
 @settings("http", Http)
 @settings("models", Models)
 @settings("layout", FileLayout, without=("label_field",))
 def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models: Models, layout: FileLayout) -> None:
-    """Run a local Kafka, a worker and a sample feed, and print the results.
+    """Run a local Kafka, a worker, a sample feed and the dashboard, and print the results.
 
     Ctrl-C stops all of it, and nothing is kept.
     """
@@ -68,7 +68,7 @@ async def _play(kafka: "LocalKafka", settings: "WorkerSettings", posts: Iterator
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(Worker(settings, started.set_result).run())
         url = await started
-        note(f"Kafka is on {kafka.address}, and the metrics are at {url}/metrics. Ctrl-C stops everything.")
+        note(f"The dashboard is at {url}/ and Kafka on {kafka.address}. Ctrl-C stops everything.")
         tasks.create_task(show_events(settings.cluster, "earliest", follow=True, limit=None, as_json=False))
         tasks.create_task(publish(settings.cluster, "posts", _paced(posts, rate)))
         while kafka.process.poll() is None:  # noqa: ASYNC110
@@ -77,12 +77,9 @@ async def _play(kafka: "LocalKafka", settings: "WorkerSettings", posts: Iterator
 
 
 async def _paced(posts: Iterator["Post"], rate: float) -> AsyncIterator[list[Any]]:
-    import asyncio
-
+    from streamer.local.sample_feed import paced
     from streamer.stream.publishing import outgoing
 
-    at_a_time = max(1, round(rate / 20))
-    while batch := [outgoing(post, []) for post in itertools.islice(posts, at_a_time)]:
-        yield batch
-        await asyncio.sleep(at_a_time / rate)
+    async for batch in paced(posts, rate):
+        yield [outgoing(post, []) for post in batch]
     note("That was the whole feed. The service runs on until Ctrl-C.")

@@ -23,6 +23,8 @@ from streamer.tables.table import FORMAT_VERSION, Change, read_row
 
 _MARKER = b"marker:"
 _MARKER_KEY = re.compile(_MARKER + b"([0-9a-f]{32})")
+_FIRST_TICK_SECONDS = 300
+_TICK_SECONDS = 3600
 _ROWS_AT_A_TIME = 1000
 """Few enough that posts keep flowing through a burst of labels."""
 
@@ -46,8 +48,7 @@ class Changelog:
         """The changelog's identity. Raises StreamerError if it is not ours, or has lost its first rows."""
         self._consumer.assign([self.partition])
         if not await self._end():
-            key, value = _MARKER + uuid.uuid4().hex.encode(), orjson.dumps({"version": FORMAT_VERSION})
-            await self._sink.deliver(self.role, [(key, value, [])])
+            await self._mark(uuid.uuid4().hex)
         await self._consumer.seek_to_beginning()
         self.end = await self._end()
         first = await self._consumer.getone() if await self._consumer.position(self.partition) < self.end else None
@@ -70,6 +71,13 @@ class Changelog:
         while True:
             await self._apply_next()
 
+    async def keep_compacting(self) -> None:
+        """Kafka compacts only closed segments, and closes one only on a write: else a retracted text could stay."""
+        await asyncio.sleep(_FIRST_TICK_SECONDS)
+        while True:
+            await self._mark("tick")
+            await asyncio.sleep(_TICK_SECONDS)
+
     def is_current(self) -> bool:
         """Whether all that the last fetch knew of has been applied."""
         return bool(self.position >= (self._consumer.highwater(self.partition) or 0))
@@ -83,6 +91,9 @@ class Changelog:
             self.table.apply_changelog_batch(records)
         self.position = await self._consumer.position(self.partition)
         await asyncio.sleep(0)
+
+    async def _mark(self, name: str) -> None:
+        await self._sink.deliver(self.role, [(_MARKER + name.encode(), orjson.dumps({"version": FORMAT_VERSION}), [])])
 
     async def _end(self) -> int:
         return int((await self._consumer.end_offsets([self.partition]))[self.partition])

@@ -57,8 +57,11 @@ class Tables:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for job in (self._keep_saving(), self._keep_repairing(), *(c.follow() for c in self.changelogs)):
-                tasks.create_task(job)
+            tasks.create_task(self._keep_saving())
+            tasks.create_task(self._keep_repairing())
+            for changelog in self.changelogs:
+                tasks.create_task(changelog.follow())
+                tasks.create_task(changelog.keep_compacting())
 
     def save(self) -> None:
         for table in self._tables():

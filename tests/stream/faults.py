@@ -68,3 +68,4 @@ from streamer.stream import changelogs, health
 health._TABLE_STALL_SECONDS = 1
 changelogs.Changelog.follow = lambda self: asyncio.Event().wait()
 """
+QUICK_TICKS = "from streamer.stream import changelogs as c; c._FIRST_TICK_SECONDS = c._TICK_SECONDS = 1"

@@ -111,6 +111,15 @@ def test_a_stale_row_written_over_a_newer_one_is_repaired_before_compaction(rig)
     learned(rig, [worker, rig.worker()], [label | {"label": "positive"}])
 
 
+def test_a_retracted_text_leaves_an_idle_changelog(rig):
+    worker = rig.worker(patch=faults.QUICK_TICKS)
+    for label, live in (("negative", 1), (None, 0)):
+        worker.json("/v1/feedback", {"text": "regrettable", "label": label})
+        until(lambda: worker.model()["examples"] == live)  # noqa: B023
+    rig.configure("model-changelog", {"min.compaction.lag.ms": 0, "max.compaction.lag.ms": 500})
+    until(lambda: not any(b"regrettable" in record.value() for record in rig.read("model-changelog")), every=0.5)
+
+
 def test_labels_on_a_recreated_feedback_topic_still_win(rig):
     worker = rig.worker()
     rig.send("feedback", labels := samples.labels(20))
