@@ -94,7 +94,7 @@ def measure(rig: Rig, name: str, posts: list[Any], data: Path) -> Result:
             process.send_signal(signal.SIGCONT)
         until(lambda: rig.end("enriched") >= len(posts), 600, every=0.03)
         cpu, seconds = _cpu(processes) - cpu, time.monotonic() - started
-        peak = max(map(_peak_bytes, processes))
+        peak = max(map(peak_bytes, processes))
     finally:
         for process in processes:
             process.kill()
@@ -110,7 +110,7 @@ def _cpu(processes: list[Any]) -> float:
     return float(sum(sum(process.cpu_times()[:2]) for process in processes))
 
 
-def _peak_bytes(process: Any) -> int:
+def peak_bytes(process: Any) -> int:
     status = Path(f"/proc/{process.pid}/status").read_text()
     return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 

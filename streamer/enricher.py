@@ -86,14 +86,14 @@ class Enricher:
     def enrich_posts(self, posts: list[Post], *, explain: bool = False) -> list[Event]:
         events: list[Event] = []
         with self._lock:
-            for batch in _batches(posts):
+            for batch in in_batches(posts):
                 scored = self.score(self.correct(batch))
                 events += self._explained(scored) if explain else scored.events()
         return events
 
     def learn_labels(self, labels: list[Label]) -> None:
         with self._lock:
-            for batch in _batches(labels):
+            for batch in in_batches(labels):
                 self.label_table.apply(self.label_changes(batch, [Origin()] * len(batch))[0])
 
     def apply_entries(self, entries: list[Entry]) -> None:
@@ -161,7 +161,8 @@ class Enricher:
         return events
 
 
-def _batches(items: list[Any]) -> Iterator[list[Any]]:
+def in_batches(items: list[Any]) -> Iterator[list[Any]]:
+    """Posts or labels, in batches of the size that is quickest."""
     start = size = 0
     for end, item in enumerate(items, 1):
         size += len(item.text) + 1

@@ -25,8 +25,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def json_lines(values: Iterable[Any]) -> bytes:
     import orjson
 
-    dumps, option = orjson.dumps, orjson.OPT_APPEND_NEWLINE
-    return b"".join([dumps(value, None, option) for value in values])
+    lines, dumps, option = bytearray(), orjson.dumps, orjson.OPT_APPEND_NEWLINE
+    for value in values:  # One at a time, as orjson's results each hold a large buffer
+        lines += dumps(value, None, option)
+    return bytes(lines)
 
 
 def write_json(lines: bytes) -> None:

@@ -9,7 +9,8 @@ import orjson
 from streamer.feeds.refusals import MAX_NESTING, MAX_RECORD_BYTES, Reason, Refused, record_too_large
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NUMBERS_AS_BITS = bytes.maketrans(b"123456789{", b"000000000[")
+_EXACT = frozenset({str, int, bool, type(None)})
+_OUTLINE = bytes.maketrans(b"123456789{", b"000000000[")
 _LONG_NUMBER = b"0" * 20
 _INTEGERS = range(-(2**63), 2**64)
 
@@ -18,13 +19,13 @@ def decode(data: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
     """Parse one record. Raises Refused."""
     if len(data) > limit:
         raise record_too_large()
-    # orjson rounds an integer past 64 bits, and reads deeper nesting than it can write.
-    outline = data.translate(_NUMBERS_AS_BITS)
-    if _LONG_NUMBER not in outline and (len(data) < 2 * MAX_NESTING or outline.count(b"[") <= MAX_NESTING):
-        try:
-            return orjson.loads(data)
-        except orjson.JSONDecodeError:
-            pass  # The standard library also takes NaN and half an emoji.
+    try:
+        value = orjson.loads(data)
+    except orjson.JSONDecodeError:
+        pass  # The standard library also takes NaN and half an emoji.
+    else:
+        if _is_flat(value) or (type(value) is list and all(map(_is_flat, value))) or _is_tame(data):
+            return value
     try:
         return repaired(json.loads(text_of(data), strict=False))
     except RecursionError:
@@ -33,6 +34,16 @@ def decode(data: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
         raise
     except ValueError as error:
         raise bad_json(error) from None
+
+
+def _is_flat(value: Any) -> bool:
+    return _EXACT.issuperset(map(type, value.values())) if type(value) is dict else type(value) in _EXACT
+
+
+def _is_tame(data: bytes) -> bool:
+    """orjson rounds an integer past 64 bits, and reads deeper nesting than it can write."""
+    outline = data.translate(_OUTLINE)
+    return _LONG_NUMBER not in outline and (len(data) < 2 * MAX_NESTING or outline.count(b"[") <= MAX_NESTING)
 
 
 def text_of(data: bytes) -> str:

@@ -56,7 +56,7 @@ class PostWork(Work):
         scored = self.enricher.score(draft.corrected)
         values, topic = map(orjson.dumps, scored.events()), self.sink.topics["enriched"]
         for origin, records in draft.parts:
-            outgoing = [(r.key, None if r.value is None else next(values), r.headers) for r in records]
+            outgoing = ((r.key, None if r.value is None else next(values), r.headers) for r in records)
             draft.output.add(topic, origin.partition, outgoing)
         if times := [records[0].timestamp for _, records in draft.parts if records]:
             draft.output.when_confirmed.append(partial(self._count, scored, min(times)))

@@ -8,7 +8,9 @@ import orjson
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from streamer.enricher import in_batches
 from streamer.errors import StreamerError
+from streamer.events import Event
 from streamer.feeds.decoding import decode
 from streamer.feeds.lists import read_all, read_post_at
 from streamer.feeds.records import Entry, Label, Record, read_label
@@ -40,7 +42,11 @@ class Api:
         self._require_tables()
         posts, single = await _read(request, "post", "text", read_post_at)
         explain = bool(request.query_string) and request.query.get("explain", "false").lower() not in ("false", "0")
-        events = self._enricher.enrich_posts(posts, explain=explain)
+        events: list[Event] = []
+        for batch in in_batches(posts):
+            if events:
+                await asyncio.sleep(0)  # A long list must not hold up the stream, the probes or Kafka's heartbeats.
+            events += self._enricher.enrich_posts(batch, explain=explain)
         return json_response(events[0] if single else events)
 
     async def feedback(self, request: web.Request) -> web.Response:

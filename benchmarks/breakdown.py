@@ -1,0 +1,49 @@
+"""Where each microsecond of a post goes, step by step in one process, with no broker."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+from benchmarks.texts import SETS, distinct_posts, parser_with_data
+from streamer import Enricher
+from streamer.feeds.decoding import decode
+from streamer.feeds.reader import OWN_FORM_READER
+from streamer.metrics import Metrics
+from streamer.stream.batches import BATCH_BYTES
+from streamer.text.tokeniser import tokenise
+from streamer.tuning import collect_rarely
+
+
+def breakdown(values: list[bytes]) -> Counter[str]:
+    enricher, spent = Enricher(), Counter[str]()
+    enricher.warm_up()
+    metrics = Metrics(enricher)
+    collect_rarely()
+
+    def timed(step: str, work: Callable[..., Any], *arguments: Any) -> Any:
+        started = time.process_time()
+        result = work(*arguments)
+        spent[step] += (time.process_time() - started) * 1e6 / len(values)
+        return result
+
+    size = BATCH_BYTES // 2 * len(values) // sum(map(len, values))
+    for start in range(0, len(values), size):
+        batch = values[start : start + size]
+        posts = timed("read JSON", lambda batch: [OWN_FORM_READER.posts(decode(value))[0] for value in batch], batch)
+        timed("tokenise", tokenise, [post.text for post in posts])
+        corrected = timed("correct", enricher.correct, posts)
+        scored = timed("score", enricher.score, corrected)
+        timed("write JSON", lambda scored: sum(map(len, map(orjson.dumps, scored.events()))), scored)
+        timed("count", metrics.count_posts, scored)
+    spent["correct"] -= spent["tokenise"]
+    return spent
+
+
+if __name__ == "__main__":
+    data = parser_with_data(__doc__).parse_args().data
+    for kind in SETS:
+        spent = breakdown([orjson.dumps(post) for post in distinct_posts(data, kind)])
+        print(kind, *(f"{step} {cost:.2f}" for step, cost in spent.items()), f"in all {spent.total():.2f}", sep=" | ")

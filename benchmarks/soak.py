@@ -1,0 +1,156 @@
+"""A seeded soak: a steady feed with bad records in it, while workers come, go and are killed, and the broker fails.
+
+Raises AssertionError if a record is lost, or if repeats, order, handover time or memory are out of bounds.
+"""
+
+import argparse
+import random
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import orjson
+import psutil
+from confluent_kafka import KafkaException
+
+from benchmarks.cluster import local_rig
+from streamer.local.kafka import LocalKafka
+from tests import samples
+from tests.rig import Rig, Worker, until
+
+_KEYS = 997
+_BAD_ONE_IN = 100
+_BAD_RECORDS = (b'{"text": "cut sh', b'{"body": "no text"}', b'{"text": 7}', b'{"text": "\xff"}')
+_PARTITIONS = 13
+"""Twelve of posts, and the replay topic's."""
+
+
+class Plan(NamedTuple):
+    posts: int = 2_000_000
+    rate: int = 5000
+    kills: int = 20
+    pause_seconds: int = 60
+    seed: int = 1
+
+
+class Soak:
+    def __init__(self, kafka: LocalKafka, rig: Rig, plan: Plan) -> None:
+        self.kafka, self.rig, self.plan, self.chance = kafka, rig, plan, random.Random(plan.seed)
+        self.workers: list[Worker] = [rig.worker()]
+        self.handovers: list[float] = []
+        self.peak_bytes = 0
+        self.failures: list[Any] = []
+
+    def run(self) -> dict[str, Any]:
+        (feeder := threading.Thread(target=self._feed, daemon=True)).start()
+        faults = [self._kill] * self.plan.kills + [self._restart_broker, self._pause_broker]
+        self.chance.shuffle(faults)
+        steps: list[Callable[[], None]] = [self._add, *faults[:1], self._add, *faults[1:], self._remove, self._remove]
+        started, spacing = time.monotonic(), self.plan.posts / self.plan.rate / (len(steps) + 1)
+        for number, step in enumerate(steps, 1):
+            time.sleep(max(0, started + number * spacing - time.monotonic()))
+            step()
+        feeder.join()
+        assert not self.failures, self.failures
+        self.rig.drained(seconds=300)
+        return self._check()
+
+    def _feed(self) -> None:
+        """Each record carries its number in a header, so that a dead letter can be told apart too."""
+        chance, producer = random.Random(self.plan.seed), self.rig.producer(**{"message.timeout.ms": 0})
+        texts, started = [post["text"] for post in samples.posts(5000)], time.monotonic()
+        for number in range(self.plan.posts):
+            value = orjson.dumps({"id": str(number), "text": chance.choice(texts)})
+            if not chance.randrange(_BAD_ONE_IN):
+                value = chance.choice(_BAD_RECORDS)
+            details = {"headers": [("number", str(number))], "on_delivery": lambda e, _: e and self.failures.append(e)}
+            producer.produce(self.rig.topic("posts"), value, str(number % _KEYS), **details)
+            if not number % 100:
+                producer.poll(0)
+                time.sleep(max(0, started + number / self.plan.rate - time.monotonic()))
+            if not number % 2000:
+                self._note_memory()
+        producer.flush()
+
+    def _note_memory(self) -> None:
+        for worker in list(self.workers):
+            with suppress(psutil.Error):
+                self.peak_bytes = max(self.peak_bytes, worker.process.memory_info().rss)
+
+    def _add(self) -> None:
+        self.workers.append(self.rig.worker())
+
+    def _remove(self) -> None:
+        assert self.workers.pop().stop() == 0
+
+    def _kill(self) -> None:
+        """Times how long the others take to hold all the partitions, and then replaces the worker."""
+        until(lambda: self._members() == len(self.workers))
+        self.workers.pop(self.chance.randrange(len(self.workers))).kill()
+        killed = time.monotonic()
+        until(lambda: self._members() == len(self.workers), every=0.2)
+        self.handovers.append(time.monotonic() - killed)
+        self._add()
+
+    def _members(self) -> int:
+        """How many workers share the partitions; 0 while some partition has none."""
+        with suppress(KafkaException):
+            group = self.rig.admin.describe_consumer_groups([self.rig.prefix])[self.rig.prefix].result()
+            if sum(len(member.assignment.topic_partitions) for member in group.members) == _PARTITIONS:
+                return len(group.members)
+        return 0
+
+    def _restart_broker(self) -> None:
+        self.kafka.stop()
+        self.kafka.start()
+        self._recover()
+
+    def _pause_broker(self) -> None:
+        self.kafka.process.send_signal(signal.SIGSTOP)
+        try:
+            time.sleep(self.plan.pause_seconds)
+            assert all(worker.status("/healthz") == 200 for worker in self.workers)
+        finally:
+            self.kafka.process.send_signal(signal.SIGCONT)
+        self._recover()
+
+    def _recover(self) -> None:
+        for worker in self.workers:
+            before = worker.metric("posts_total")
+            with suppress(AssertionError):  # The feed may have ended.
+                until(lambda: worker.metric("posts_total") > before, 20, every=0.2)  # noqa: B023
+            worker.ready()
+
+    def _check(self) -> dict[str, Any]:
+        seen, latest = Counter[int](), dict[bytes, int]()
+        for record in self.rig.read("enriched"):
+            number = int(record.headers()[0][1])
+            assert orjson.loads(record.value())["id"] == str(number)
+            if not seen[number]:
+                assert latest.get(record.key(), -1) < number, "a key's first deliveries are out of order"
+                latest[record.key()] = number
+            seen[number] += 1
+        letters = Counter(int(why["number"]) for _, why in self.rig.letters())
+        assert sorted([*seen, *letters]) == list(range(self.plan.posts)), "a record was lost"
+        report = {
+            "events": len(seen),
+            "dead letters": len(letters),
+            "repeats %": round(100 * (seen.total() + letters.total()) / self.plan.posts - 100, 2),
+            "longest handover s": round(max(self.handovers), 1),
+            "peak MB": round(self.peak_bytes / 1e6),
+        }
+        assert report["repeats %"] < 5 and report["peak MB"] < 600, report
+        return report
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in Plan._field_defaults.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=int, default=default)
+    with local_rig() as (kafka, rig):
+        print(report := Soak(kafka, rig, Plan(**vars(parser.parse_args()))).run())
+        assert report["longest handover s"] <= 15
