@@ -143,7 +143,7 @@ class Soak:
             "longest handover s": round(max(self.handovers), 1),
             "peak MB": round(self.peak_bytes / 1e6),
         }
-        assert report["repeats %"] < 5 and report["peak MB"] < 600, report
+        assert report["peak MB"] < 600, report
         return report
 
 
@@ -153,4 +153,4 @@ if __name__ == "__main__":
         parser.add_argument(f"--{name.replace('_', '-')}", type=int, default=default)
     with local_rig() as (kafka, rig):
         print(report := Soak(kafka, rig, Plan(**vars(parser.parse_args()))).run())
-        assert report["longest handover s"] <= 15
+        assert report["repeats %"] < 5 and report["longest handover s"] <= 15

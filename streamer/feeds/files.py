@@ -138,12 +138,10 @@ class Files:
             yield from text_rows(pieces) if kind == "text" else json_rows(pieces)
             return
         field, paths = needed[0], self._reader.paths
-        header, batches = open_table(pieces, field, paths.get(field, ()))
-        renames = header.renames(needed, paths) if header.names else {}
-        self.header = header
-        names = [renames.get(n) or (f"original_{n}" if n in renames.values() else n) for n in header.names]
+        self.header, batches = open_table(pieces, field, paths.get(field, ()))
+        read = self.header.reader(needed, paths)
         for rows in batches:
-            yield [(n, dict(zip(names, row.values(), strict=False)) if type(row) is dict else row) for n, row in rows]
+            yield [(line, read(row) if type(row) is dict else row) for line, row in rows]
 
     def _kind(self, path: Path, opening: str, field: str) -> str:
         suffix = Path(path.name.lower().removesuffix(COMPRESSED[0]).removesuffix(COMPRESSED[1])).suffix

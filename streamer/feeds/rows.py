@@ -70,7 +70,7 @@ def _text_row(line: str) -> Any:
         decoding.check_decoded(line)
     except Refused as refusal:
         return refusal
-    return {"text": line}
+    return {"text": line.strip()}
 
 
 def _spanning_rows(pieces: Iterator[str]) -> Iterator[list[Row]]:

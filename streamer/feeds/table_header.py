@@ -1,13 +1,18 @@
 """Finding a CSV or TSV file's header, its separator, and which column is which."""
 
 import csv
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from streamer.errors import StreamerError
 from streamer.feeds.fields import canonical
+from streamer.feeds.records import Record
+from streamer.feeds.refusals import Reason, Refused
 
 _SEPARATORS = ",;\t|"
+_ROUNDED_NUMBER = re.compile(r"\d[.,]\d{1,9}E\+\d\d", re.IGNORECASE)
 _OTHER_NAMES = {
     "text": "review review_text review_body tweet tweet_text full_text comment body content message post sentence",
     "label": "sentiment class category polarity target",
@@ -43,7 +48,27 @@ class Header:
         others = _OTHER_NAMES.get(field, "").split()
         return [own[field]] if field in own else [name for name in self.names if canonical(name) in others]
 
-    def renames(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    def reader(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> Callable[[Record], Any]:
+        """What turns a row into a record with our names for its columns, or a Refused."""
+        renames = self._renames(needed, paths) if self.names else {}
+        names = [renames.get(n) or (f"original_{n}" if n in renames.values() else n) for n in self.names]
+        trimmed = [name for name in renames.values() if name not in paths.get("text", ("text",))]
+        ids = paths.get("id", ("id",))
+
+        def read(row: Record) -> Any:
+            record = dict(zip(names, row.values(), strict=False))
+            for name in trimmed:
+                if name in record:
+                    record[name] = record[name].strip()
+            for name in ids:
+                if "+" in record.get(name, "") and _ROUNDED_NUMBER.fullmatch(record[name]):
+                    advice = "save the column as text, or remove it"
+                    return Refused(Reason.BAD_ID, f"a spreadsheet has rounded the id to {record[name]}: {advice}")
+            return record
+
+        return read
+
+    def _renames(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
         """The name by which the reader knows each column that it reads. Raises StreamerError if that is unclear."""
         renames: dict[str, str] = {}
         for field, wanted in paths.items():

@@ -9,8 +9,8 @@ from streamer.feeds.refusals import Reason, Refused
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST_EPOCH_SECONDS = 10**8
-"""In 1973. A smaller number is more likely a year or a spreadsheet's day count."""
-_NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_NUMBER = re.compile(r"(?:\d{5}|\d{9,19})(\.\d+)?")
 _DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d/.:-])\d\d?([/.-])\d\d?\1\d\d")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 _LONGEST = 64
@@ -52,7 +52,9 @@ def _written(moment: datetime) -> str:
 
 
 def _from_number(number: float) -> datetime | None:
-    """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
+    """A spreadsheet's days, or epoch seconds, milliseconds, microseconds or nanoseconds: told apart by their size."""
+    if 10**4 <= number < 10**5:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     for per_second in (1, 10**3, 10**6, 10**9):
         if _EARLIEST_EPOCH_SECONDS <= number / per_second < 1000 * _EARLIEST_EPOCH_SECONDS:
             return _EPOCH + timedelta(microseconds=round(number * 10**6) // per_second)

@@ -56,6 +56,7 @@ def read(folder, name, content, **layout):
         ("A.CSV", "\ufeff" + SEMICOLONS.replace("\n", "\r\n"), {}),
         ("a.csv", "sep=;\n" + SEMICOLONS, {}),
         ("a.csv", CSV.replace("\n", "\r"), {}),
+        ("a.csv", CSV.replace("1,", " 1 , "), {}),
         ("a.csv", "Review\n" + CSV.replace("id,text", "ID, Review "), {}),
         ("a.csv", "Reviews, May 2026,\n,,\n\n" + CSV.replace("\n3", "\n,\n\nid,text\n3") + ",,\n", {}),
         ("a.csv", CSV.replace("text", "Opinion"), {"text_field": ("opinion",)}),
@@ -107,11 +108,12 @@ def test_texts(tmp_path, name, content, texts):
         ),
         ("a.csv", "id,text\n1,a\n2,x, y\n3,b\n", "a.csv, line 3: the row has 3 cells"),
         ("a.csv", 'id,text\n1,a\n2,"x, y\n3,b\n', "a.csv, line 3: a quoted cell is not closed"),
+        ("a.csv", "id,text\n1,a\n6.39455E+17,x\n3,b\n", "line 3: a spreadsheet has rounded the id"),
         ("a.csv", b"id,text\n1,a\n2,caf\xe9\n3,b\n", "--encoding"),
         ("a.csv", "text,created_at\na,\nx,01/02/2026\nb,13/02/2026\n", "line 3: the time '01/02/2026' could be"),
         ("a.jsonl.gz", gzip.compress(b'{"text": "a"}\n{"text": "b"}\n')[:-4], "damaged or cut short"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_row_is_reported_and_the_others_go_on(tmp_path, name, content, message):
     posts, (bad,) = read(tmp_path, name, content)
