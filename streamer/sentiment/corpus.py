@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import kernel, step
+from streamer.sentiment.batches import batches
+from streamer.sentiment.counts import MOST_BUCKETS
 from streamer.sentiment.features import (
     LONGEST,
     SHORTEST,
@@ -14,8 +16,7 @@ from streamer.sentiment.features import (
     read_features,
     read_units,
 )
-from streamer.sentiment.hashing import KeyIndex
-from streamer.sentiment.batches import batches
+from streamer.sentiment.hashing import KeyIndex, bucket_of
 from streamer.text.tokens import Tokens
 
 
@@ -42,6 +43,21 @@ class Corpus(NamedTuple):
         return np.diff(self.words.bounds) + np.diff(self.phrases.bounds)
 
 
+def background_of(corpus: Corpus, earlier: np.ndarray | None = None) -> np.ndarray:
+    """What learning from feedback needs of a corpus: by bucket, the root of how often its features occur."""
+    bounds, items = corpus.word_features
+    buckets = bucket_of(corpus.keys, MOST_BUCKETS).astype(np.int32)
+    uses = np.repeat(np.bincount(corpus.words.items, minlength=len(bounds) - 1), np.diff(bounds))
+    counts = np.bincount(buckets[items], uses, MOST_BUCKETS) + np.bincount(
+        buckets[corpus.phrases.items], None, MOST_BUCKETS
+    )
+    return (
+        np.rint(np.sqrt(counts if earlier is None else counts + earlier.astype(np.float64) ** 2))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
+
+
 def read_corpus(texts: Sequence[str]) -> Corpus:
     words, features = KeyIndex(), KeyIndex()
     chunks = [_read_chunk(tokens, words, features) for tokens in batches(texts)]
@@ -52,7 +68,7 @@ def read_corpus(texts: Sequence[str]) -> Corpus:
 
 def _read_chunk(tokens: Tokens, words: KeyIndex, features: KeyIndex) -> tuple[np.ndarray, ...]:
     """The lengths and the items of each of a corpus's lists, then the scopes of the new words."""
-    units, found = new_units(len(tokens.key)), new_units(len(tokens.key) + len(tokens.first))
+    units, found = new_units(len(tokens.key)), new_units(len(tokens.key))
     word_counts, phrase_counts = np.empty((2, len(tokens.first)), np.int64)
     _read_all_units(tokens, units, found, word_counts, phrase_counts)
     known = len(words)

@@ -1,4 +1,4 @@
-"""Naive Bayes counts from feedback, and the evidence that they give for each label."""
+"""The integer sums that feedback adds to and takes from."""
 
 from typing import NamedTuple
 
@@ -9,41 +9,49 @@ from streamer.sentiment.features import Units, read_features, read_units
 from streamer.sentiment.hashing import place
 from streamer.text.tokens import Tokens
 
-EVIDENCE_UNIT = 1 / 4096
+MOST_BUCKETS = 1 << 20
+UNTOUCHED, SERVED, CHANGED = 0, 1, 2
 
 
 class Counts(NamedTuple):
     table: np.ndarray
-    """int32 [buckets, labels]: how often the features of each bucket occurred under each label."""
-    shares: np.ndarray
-    """float64 [labels]: each label's share of all occurrences."""
+    """int32 [buckets, 2 x labels]: each bucket's features, counted by the label given, then by the base's label."""
+    texts: np.ndarray
+    """int64 [the base's label, the label given]"""
+    features: np.ndarray
+    """The same, counting each text's features."""
+    marks: np.ndarray
+    """uint8 [buckets]: whether a bucket has changed since its evidence was worked out. It only saves time."""
 
 
-@step
-def add_evidence(counts: Counts, keys: np.ndarray, count: int, sums: np.ndarray) -> None:
-    """Add, for each of the first `count` keys, the log of its count under a label over that expected by chance."""
-    table = counts.table
-    for at in range(count):
-        bucket, total = place(keys[at], len(table)), 0
-        for label in range(len(sums)):
-            total += max(table[bucket, label], 0)
-        for label in range(len(sums)):
-            ratio = (max(table[bucket, label], 0) + 1) / (total * counts.shares[label] + 1)
-            sums[label] += int(np.log(ratio) / EVIDENCE_UNIT)
+def new_counts(labels: int) -> Counts:
+    """More than four labels get fewer buckets, so that the table never exceeds 32 MB."""
+    buckets = MOST_BUCKETS >> ((labels - 1) // 4).bit_length()
+    texts, features = np.zeros((2, labels, labels), np.int64)
+    return Counts(np.zeros((buckets, 2 * labels), np.int32), texts, features, np.zeros(buckets, np.uint8))
 
 
 @kernel
 def add_counts(
-    table: np.ndarray, totals: np.ndarray, tokens: Tokens, classes: np.ndarray, signs: np.ndarray, units: Units
+    counts: Counts, tokens: Tokens, classes: np.ndarray, guesses: np.ndarray, signs: np.ndarray, units: Units
 ) -> None:
+    """`guesses` are the base's labels for the texts."""
     for row in range(len(classes)):
-        label, sign = classes[row], signs[row]
-        words, phrases = read_units(tokens, row, units)
+        given, guess, sign = classes[row], guesses[row], signs[row]
+        words, total = read_units(tokens, row, units)
+        _count(counts, units.phrase_key[:total], given, guess, sign)
         for word in range(words):
             features = read_features(tokens, units.word_at[word, 0], units.word_at[word, 1], units)
-            for at in range(features):
-                table[place(units.features[at], len(table)), label] += sign
-            totals[label] += sign * features
-        for at in range(phrases):
-            table[place(units.phrase_key[at], len(table)), label] += sign
-        totals[label] += sign * phrases
+            _count(counts, units.features[:features], given, guess, sign)
+            total += features
+        counts.texts[guess, given] += sign
+        counts.features[guess, given] += sign * total
+
+
+@step
+def _count(counts: Counts, keys: np.ndarray, given: int, guess: int, sign: int) -> None:
+    for key in keys:
+        bucket = place(key, len(counts.table))
+        counts.table[bucket, np.uint64(given)] += sign
+        counts.table[bucket, np.uint64(len(counts.texts) + guess)] += sign
+        counts.marks[bucket] = CHANGED

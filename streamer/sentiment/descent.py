@@ -14,11 +14,9 @@ from streamer.sentiment.calibration import scale_of
 from streamer.sentiment.corpus import Corpus, copy_into
 from streamer.sentiment.scopes import PLAIN
 
-
 # Tuned on the development sets and on a held-out quarter of imdb's training file, one setting for both.
 EPOCHS = 4
-RATE = 0.7
-_GRAM_RATE, _PHRASE_RATE = 0.25, 1.5
+_GRAM_RATE, _PHRASE_RATE = 0.25, 1.8
 """Relative to a whole word's. A word has some fifteen n-grams, which move together."""
 _EXTRA_RATE = 0.1
 _SMOOTHING = 4.0
@@ -64,7 +62,6 @@ def descend(
     corpus: Corpus,
     examples: Examples,
     start: np.ndarray,
-    rate: float = RATE,
     advance: Callable[[], None] = lambda: None,
 ) -> Fit:
     """`start` holds the extras' first weights. Calls `advance` after each epoch. Equal input gives equal weights."""
@@ -75,7 +72,7 @@ def descend(
     _count(corpus, examples, rows, state)
     occurrences = cells[:features, 1].copy()
     wanted = occurrences >= (2 if np.count_nonzero(occurrences) > _MANY_FEATURES else 1)
-    cells[:features, 0] = rate * _rates(corpus) * wanted
+    cells[:features, 0] = _word_rate(len(rows)) * _rates(corpus) * wanted
     cells[:features, 0][wanted] *= _ratios(cells[:features, 2:][wanted]) ** _RATIO_POWER
     cells[:, 1], cells[:, 2:] = _DAMPING, 0
     cells[features:, 0], cells[features:, 2:] = _EXTRA_RATE, start
@@ -90,6 +87,11 @@ def descend(
 def _most_features(corpus: Corpus) -> int:
     so_far = np.r_[0, np.cumsum(np.diff(corpus.word_features.bounds)[corpus.words.items])]
     return int((np.diff(so_far[corpus.words.bounds]) + np.diff(corpus.phrases.bounds)).max())
+
+
+def _word_rate(rows: int) -> float:
+    """Fewer rows give smaller ratios and fewer steps, which longer steps make up for."""
+    return float(np.clip(0.7 * (20_000 / rows) ** 0.35, 0.4, 1.8))
 
 
 def _rates(corpus: Corpus) -> np.ndarray:

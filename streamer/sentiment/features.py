@@ -20,12 +20,12 @@ SHORTEST, LONGEST = 3, 5
 WORD_LIMIT = 100
 """A longer word is read up to here."""
 MOST_FEATURES = WORD_LIMIT * (LONGEST - SHORTEST + 1) + 3
-PHRASES_PER_TOKEN = 2
+_LONG, _CLOSING = 200, 60
+"""A long review tends to end on its verdict, so its closing tokens are read twice. Tuned on imdb's training file."""
 
 _SEEN_PER_TOKEN = 16
 """Slots in the set that finds repeats: few enough to clear quickly, and mostly empty."""
 _EDGE = np.uint64(key_of("\n"))
-_SOMEONE = np.uint64(key_of("@"))
 _SPACE = np.uint32(ord(" "))
 _ONE = np.uint64(1)
 
@@ -45,12 +45,18 @@ class Units(NamedTuple):
     """The keys of one word's features."""
 
 
+def most_units(tokens: int) -> int:
+    """Each token that is read makes at most a word and two phrases, and so does the end of a passage."""
+    return 3 * (tokens + tokens * _CLOSING // _LONG + 2)
+
+
 def new_units(tokens: int) -> Units:
-    """Room for any text of up to this many tokens. Memory that no text reaches is never touched."""
-    phrases = PHRASES_PER_TOKEN * (tokens + 1)
+    """Room for any texts of this many tokens in all. Memory that no text reaches is never touched."""
+    words = most_units(tokens) // 3
+    phrases = 3 * words
     return Units(
-        word_key=np.empty(tokens + 1, np.uint64),
-        word_at=np.empty((tokens + 1, 3), np.int32),
+        word_key=np.empty(words, np.uint64),
+        word_at=np.empty((words, 3), np.int32),
         phrase_key=np.empty(phrases, np.uint64),
         phrase_at=np.empty((phrases, 2), np.int32),
         seen=np.empty(_SEEN_PER_TOKEN * (tokens + 1), np.uint64),
@@ -74,39 +80,60 @@ def is_new(seen: np.ndarray, size: int, key: np.uint64) -> bool:
 def read_units(tokens: Tokens, row: int, units: Units) -> tuple[int, int]:
     """Fill `units` from one text, and return how many words and how many phrases it has."""
     first, last = tokens.first[row], tokens.last[row]
+    words, phrases = 0, 0
+    for passage in range(1 + (last - first >= _LONG)):
+        words, phrases = _read_passage(tokens, last - _CLOSING if passage else first, last, units, words, phrases)
+    return words, phrases
+
+
+@step
+def _read_passage(tokens: Tokens, first: int, last: int, units: Units, words: int, phrases: int) -> tuple[int, int]:
     size = _SEEN_PER_TOKEN * (last - first + 1)
     for slot in range(size):
         units.seen[slot] = 0
-    words = phrases = 0
     scope, reach, opener = PLAIN, 0, first
     previous, previous_token = _EDGE, first
     pair, earlier_token = _EDGE, first
     for token in range(first, last):
-        kind = tokens.kind[token]
-        if kind == tk.URL or kind == tk.EMAIL or kind == tk.MARKUP:
+        kind, key = tokens.kind[token], tokens.key[token]
+        if kind == tk.MARKUP:
             continue
-        key = _SOMEONE if kind == tk.MENTION else tokens.key[token]
         opened = scope_opened_by(key)
         if reach <= 0 or opened == CONTRASTED or kind > tk.CASHTAG:
             scope = PLAIN
         reach -= 1
-        if kind != tk.MENTION:
+        if not tk.URL <= kind <= tk.MENTION:
             word = mix(key + np.uint64(scope))
             units.word_key[words] = word
             units.word_at[words, 0], units.word_at[words, 1], units.word_at[words, 2] = token, scope, opener
             words += is_new(units.seen, size, word)
-        triple = join(pair, key)
+        if kind != tk.WORD and _is_anonymous(tokens, token):
+            key = np.uint64(kind)
+        phrases = _add_phrase(units, size, phrases, join(pair, key), earlier_token, token)
         pair = join(previous, key)
-        units.phrase_key[phrases] = pair
-        units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = previous_token, token
-        phrases += is_new(units.seen, size, pair)
-        units.phrase_key[phrases] = triple
-        units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = earlier_token, token
-        phrases += is_new(units.seen, size, triple)
+        phrases = _add_phrase(units, size, phrases, pair, previous_token, token)
         previous, earlier_token, previous_token = key, previous_token, token
         if opened != PLAIN and (scope != NEGATED or opened == NEGATED):
             scope, reach, opener = opened, REACH[opened], token
+    if previous != _EDGE:
+        phrases = _add_phrase(units, size, phrases, join(previous, _EDGE), previous_token, previous_token)
     return words, phrases
+
+
+@step
+def _is_anonymous(tokens: Tokens, token: int) -> bool:
+    """Whether a phrase knows the token only by its kind. Short numbers keep their value, as in "5 stars"."""
+    kind = tokens.kind[token]
+    if kind == tk.NUMBER:
+        return tokens.end[token] - tokens.start[token] > 2
+    return tk.URL <= kind <= tk.MENTION or kind == tk.CASHTAG
+
+
+@step
+def _add_phrase(units: Units, size: int, phrases: int, key: np.uint64, first: int, last: int) -> int:
+    units.phrase_key[phrases] = key
+    units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = first, last
+    return phrases + is_new(units.seen, size, key)
 
 
 @step

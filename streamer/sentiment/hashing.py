@@ -27,6 +27,11 @@ def place(key: np.uint64, size: int) -> np.uint64:
     return ((key >> _HALF) * np.uint64(size)) >> _HALF
 
 
+def bucket_of(keys: np.ndarray, size: int) -> np.ndarray:
+    """`place` for an array."""
+    return (keys >> _HALF) * np.uint64(size) >> _HALF
+
+
 class KeyIndex:
     """Numbers distinct keys from 0, in the order in which they are first added.
 

@@ -6,7 +6,7 @@ from streamer.kernels import kernel
 from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.text.tokens import KEY_SEED, Tokens
 
-_CERTAINTY = 0.99
+CERTAINTY = 0.99
 """The share of a labelled text's probability that goes to its label; the model's own scores share out the rest."""
 
 
@@ -32,7 +32,7 @@ def _hash_texts(
             while at < stop:
                 key = mix(key + np.uint64(chars[at]))
                 at += np.uint64(1)
-        keys[row] = key
+        keys[row] = mix(key)
 
 
 class KnownTexts:
@@ -59,23 +59,38 @@ class KnownTexts:
         self._votes = np.zeros((2 * len(keys) + room, votes.shape[1]), np.int32)
         self._votes[self._index.add(keys)] = votes
 
+    def fingerprint(self) -> bytes:
+        """Of the votes, whatever their order."""
+        return (self._index.keys @ self._votes[: len(self._index)].astype(np.uint64)).tobytes()
+
+    def majorities(self, keys: np.ndarray) -> np.ndarray:
+        """The label with the most votes for each text, or -1 if it has none or there is a tie."""
+        numbers = self._index.find(keys)
+        _elect(self._votes, numbers)
+        return numbers
+
     def overrule(self, keys: np.ndarray, scores: np.ndarray) -> None:
         """Give each known text its majority's label. On a tie the model's scores stand."""
-        _overrule(self._index.find(keys), self._votes, scores)
+        _overrule(self.majorities(keys), scores)
 
 
 @kernel
-def _overrule(numbers: np.ndarray, votes: np.ndarray, scores: np.ndarray) -> None:
-    labels = scores.shape[1]
+def _elect(votes: np.ndarray, numbers: np.ndarray) -> None:
+    """Replace each text's number by its label."""
     for row in range(len(numbers)):
-        if numbers[row] < 0:
-            continue
-        own = votes[numbers[row]]
-        winner, tied = 0, False
-        for label in range(1, labels):
-            if own[label] >= own[winner]:
-                winner, tied = label, own[label] == own[winner]
-        if own[winner] > 0 and not tied:
-            for label in range(labels):
-                scores[row, label] *= 1 - _CERTAINTY
-            scores[row, winner] += _CERTAINTY
+        if numbers[row] >= 0:
+            own = votes[numbers[row]]
+            winner, tied = 0, False
+            for label in range(1, len(own)):
+                if own[label] >= own[winner]:
+                    winner, tied = label, own[label] == own[winner]
+            numbers[row] = winner if own[winner] > 0 and not tied else -1
+
+
+@kernel
+def _overrule(labels: np.ndarray, scores: np.ndarray) -> None:
+    for row in range(len(labels)):
+        if labels[row] >= 0:
+            for label in range(scores.shape[1]):
+                scores[row, label] *= 1 - CERTAINTY
+            scores[row, labels[row]] += CERTAINTY

@@ -1,79 +1,145 @@
 """A trained classifier plus feedback."""
 
 import hashlib
+from collections.abc import Mapping
 
 import numpy as np
 
-from streamer.sentiment.calibration import scale_of, softmax
+from streamer.sentiment.blend import Blend, add_blended, blend_of
+from streamer.sentiment.calibration import softmax
 from streamer.sentiment.classifier import Classifier
-from streamer.sentiment.counts import EVIDENCE_UNIT, Counts, add_counts
+from streamer.sentiment.counts import CHANGED, add_counts, new_counts
+from streamer.sentiment.evidence import Evidence
 from streamer.sentiment.features import new_units
 from streamer.sentiment.known_texts import KnownTexts
-from streamer.sentiment.spans import Span, strongest_spans
-from streamer.sentiment.summing import Summer
+from streamer.sentiment.spans import Span, strongest_spans, whole_text
+from streamer.sentiment.summing import Parts, Summer
 from streamer.text.tokens import Tokens
-
-_CELLS = 3 << 20
 
 
 class Learner:
-    """Holds only integer sums over the live labels, so their order and batching never matter."""
+    """Holds only integer sums over the live labels, so their order and batching never matter.
+
+    `keys` are always the `text_keys` of the texts as they were sent. Use a learner from one thread at a time.
+
+    >>> from streamer.sentiment import text_keys
+    >>> from streamer.text.tokeniser import tokenise
+    >>> learner, labelled = Learner(Classifier.load()), tokenise(["so zorbly", "it is zorbly", "a zorbly day"] * 3)
+    >>> learner.count(labelled, text_keys(labelled), classes=np.zeros(9, int), signs=np.ones(9, int))
+    >>> new = tokenise(["that was zorbly"])
+    >>> learner.classifier.labels[learner.score(new, text_keys(new)).argmax()]
+    'negative'
+    """
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
         labels = len(classifier.labels)
-        self._counts = Counts(np.zeros((_CELLS // labels, labels), np.int32), np.zeros(labels))
-        self._totals = np.zeros(labels, np.int64)
-        self._labelled = np.zeros(labels, np.int64)
-        self._logits = np.zeros((labels, labels), np.int64)
+        self._counts = new_counts(labels)
         self._known = KnownTexts(labels)
-        self._summer = Summer(labels, counts=self._counts)
+        self._evidence = Evidence(self._counts, classifier.arrays["background"])
+        self._summer = Summer(labels + 1, evidence=self._evidence.table)
+        self._examples = 0
+        self._blend: Blend | None = None
+        self._checksum = ""
 
     @property
     def examples(self) -> int:
-        return int(self._labelled.sum())
+        """How many labels are live."""
+        return self._examples
 
     def count(self, tokens: Tokens, keys: np.ndarray, classes: np.ndarray, signs: np.ndarray) -> None:
-        classes, signs = np.asarray(classes, np.int64), np.asarray(signs, np.int64)
-        add_counts(self._counts.table, self._totals, tokens, classes, signs, new_units(len(tokens.key)))
-        np.add.at(self._labelled, classes, signs)
-        np.add.at(self._logits, classes, np.rint(self.classifier.logits(tokens) * 4096).astype(int) * signs[:, None])
+        """Add each text's label, with a sign of 1, or take it out again, with -1. `classes` index the labels."""
+        classes, signs = np.ascontiguousarray(classes, np.int64), np.ascontiguousarray(signs, np.int64)
+        if not len(tokens.first) == len(keys) == len(classes) == len(signs):
+            raise ValueError("Each text needs one key, one class and one sign.")
+        if len(classes) and not 0 <= classes.min() <= classes.max() < len(self.classifier.labels):
+            raise ValueError("A class is not the number of one of the model's labels.")
+        guesses = self.classifier.logits(tokens).argmax(axis=1)
+        room = new_units(int((tokens.last - tokens.first).max(initial=0)))
+        add_counts(self._counts, tokens, classes, guesses, signs, room)
         self._known.add(keys, classes, signs)
-        self._summer.forget()
+        self._changed()
 
     def score(self, tokens: Tokens, keys: np.ndarray) -> np.ndarray:
+        """Probabilities, [texts, labels]: the classifier's own if no label is live."""
         logits = self.classifier.logits(tokens)
-        if not self.examples:
+        if self._examples <= 0:
             return softmax(logits)
-        self._counts.shares[:] = (self._totals + 1) / (self._totals + 1).sum()
-        least = self._labelled.min()
-        lean = (self._logits / 4096 / np.maximum(self._labelled, 1)[:, None]).mean(0) * least / (least + 10)
+        blend = self._served()
         sums, sizes = self._summer.sums(tokens)
-        scores = softmax(logits - lean + 0.2 * EVIDENCE_UNIT * sums * scale_of(sizes)[:, None])
-        self._known.overrule(keys, scores)
-        return scores
+        add_blended(*blend, sums, sums[:, -1].copy(), sizes, logits)
+        self._known.overrule(keys, softmax(logits))
+        return logits
 
-    def explain(self, tokens: Tokens, rows_labels: np.ndarray) -> list[list[Span]]:
-        texts = (tokens.select(np.array([row])) for row in range(len(rows_labels)))
-        return [
-            strongest_spans(t, [self.classifier.parts(t)], label) for t, label in zip(texts, rows_labels, strict=True)
-        ]
+    def explain(self, tokens: Tokens, rows_labels: np.ndarray, keys: np.ndarray | None = None) -> list[list[Span]]:
+        """For each text, the spans that speak for its given label, strongest first.
+
+        With `keys`, a text that has this label because feedback gave it to that very text is one span.
+        """
+        decided = np.full(len(rows_labels), -1) if keys is None else self._known.majorities(keys)
+        spans = []
+        for row, label in enumerate(rows_labels):
+            text = tokens.select(np.array([row]))
+            spans.append(whole_text(text) if decided[row] == label else strongest_spans(text, self._parts(text), label))
+        return spans
 
     def checksum(self) -> str:
-        return hashlib.sha256(self._counts.table.data).hexdigest()
+        """Equal for equal sets of live labels under the same classifier."""
+        if not self._checksum:
+            digest = hashlib.sha256(self._known.fingerprint())
+            for array in self._sums().values():
+                digest.update(array)
+            self._checksum = digest.hexdigest()
+        return self._checksum
 
     def state(self) -> dict[str, np.ndarray]:
+        """A copy of all the sums."""
         keys, votes = self._known.live()
-        sums = {
-            "counts": self._counts.table,
-            "totals": self._totals,
-            "labelled": self._labelled,
-            "logits": self._logits,
-        }
-        return {name: array.copy() for name, array in sums.items()} | {"keys": keys, "votes": votes}
+        return self._sums() | {"keys": keys, "votes": votes}
 
-    def restore(self, state: dict[str, np.ndarray]) -> None:
-        self._counts.table[:], self._totals[:] = state["counts"], state["totals"]
-        self._labelled[:], self._logits[:] = state["labelled"], state["logits"]
-        self._known.restore(state["keys"], state["votes"])
-        self._summer.forget()
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        """Replace the sums by a `state` taken under the same classifier. Raises ValueError if it cannot be one."""
+        counts, labels = self._counts, len(self.classifier.labels)
+        try:
+            buckets, keys = state["buckets"], state["keys"]
+            shapes = {"rows": (len(buckets), 2 * labels), "votes": (len(keys), labels)}
+            shapes |= {"texts": (labels, labels), "features": (labels, labels)}
+            fits = all(state[name].shape == shape for name, shape in shapes.items())
+        except KeyError:
+            fits = False
+        if not fits or buckets.max(initial=0) >= len(counts.table):
+            raise ValueError("These are not the counts of a model with these labels.")
+        counts.table[counts.marks > 0] = 0
+        counts.marks[counts.marks > 0] = counts.marks[buckets] = CHANGED
+        counts.table[buckets], counts.texts[:], counts.features[:] = state["rows"], state["texts"], state["features"]
+        self._known.restore(keys, state["votes"])
+        self._changed()
+
+    def _changed(self) -> None:
+        self._examples, self._blend, self._checksum = int(self._counts.texts.sum()), None, ""
+
+    def _served(self) -> Blend:
+        """Work out the weights now if the counts have changed, so that a burst of labels pays for that once."""
+        if self._blend is None:
+            self._evidence.update()
+            self._summer.forget()
+            self._blend = blend_of(self._counts.texts)
+        return self._blend
+
+    def _sums(self) -> dict[str, np.ndarray]:
+        counts = self._counts
+        buckets = np.flatnonzero(counts.marks)
+        rows = counts.table.take(buckets, axis=0)
+        live = np.einsum("ij,ij->i", rows, rows, dtype=np.float32, casting="unsafe") > 0
+        sums = {"buckets": buckets[live].astype(np.uint32), "rows": rows.compress(live, axis=0)}
+        return sums | {"texts": counts.texts.copy(), "features": counts.features.copy()}
+
+    def _parts(self, text: Tokens) -> list[Parts]:
+        parts = [self.classifier.parts(text)]
+        if self._examples > 0:
+            strength, lean = self._served()
+            first, last, sums = self._summer.parts(text)
+            logits, whole = np.zeros((len(sums), len(lean))), np.ones(len(sums), np.int64)
+            add_blended(strength, 0 * lean, sums, whole * sums[:, -1].sum(), whole * len(sums), logits)
+            parts.append(Parts(first, last, logits))
+        return parts

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from streamer.sentiment.known_texts import CERTAINTY
 from streamer.sentiment.summing import Parts
 from streamer.text.tokens import Tokens
 
@@ -11,6 +12,13 @@ Span = tuple[int, int, float]
 MOST_SPANS = 10
 _FAINT = 0.15
 """A token with less than this share of the strongest token's weight is left out."""
+
+
+def whole_text(tokens: Tokens) -> list[Span]:
+    """For a batch of one text whose label is one that feedback gave it. The weight is the log odds that this brings."""
+    first, last, origin = int(tokens.first[0]), int(tokens.last[0]), int(tokens.origin[0])
+    weight = round(float(np.log(CERTAINTY / (1 - CERTAINTY))), 3)
+    return [(int(tokens.start[first]) - origin, int(tokens.end[last - 1]) - origin, weight)] if first < last else []
 
 
 def strongest_spans(tokens: Tokens, parts: list[Parts], label: int) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Adds up a text's features, from the trained weights or from the feedback counts, in integers."""
+"""Adds up a text's features, from the trained weights or from the evidence of feedback, in integers."""
 
 import threading
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import kernel, step
-from streamer.sentiment.counts import Counts, add_evidence
-from streamer.sentiment.features import PHRASES_PER_TOKEN, Units, new_units, read_features, read_units
+from streamer.sentiment.evidence import PHRASE_FACTOR, add_evidence
+from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
 from streamer.sentiment.hashing import place
 from streamer.sentiment.scopes import NEGATED
 from streamer.sentiment.weights import add_weights
@@ -34,11 +34,11 @@ class Parts(NamedTuple):
 
 
 class Summer:
-    """Sums over a table of weights or of counts, remembering the sums of recent words. Threads may share one."""
+    """Sums over a table of weights or of evidence, remembering the sums of recent words. Threads may share one."""
 
-    def __init__(self, labels: int, weights: np.ndarray | None = None, counts: Counts | None = None) -> None:
-        self._labels, self._weights, self._counts = labels, weights, counts
-        self._cache = np.zeros((_CACHE_CELLS // (1 + labels), 1 + labels), np.int64)
+    def __init__(self, columns: int, weights: np.ndarray | None = None, evidence: np.ndarray | None = None) -> None:
+        self._columns, self._weights, self._evidence = columns, weights, evidence
+        self._cache = np.zeros((_CACHE_CELLS // (1 + columns), 1 + columns), np.int64)
         self._units = new_units(_KEPT_ROOM)
         self._lock = threading.Lock()
 
@@ -55,7 +55,7 @@ class Summer:
         """The terms for a batch of one text. A negated word's range starts at the word that negates it."""
         with self._lock:
             units = self._room(tokens)
-            most = (1 + PHRASES_PER_TOKEN) * int(tokens.last[0] - tokens.first[0] + 1)
+            most = most_units(int(tokens.last[0] - tokens.first[0]))
             sums, (words, phrases) = self._run(tokens, most, units, by_unit=True)
             token, scope, opener = units.word_at[:words].T
             first, last = units.phrase_at[:phrases].T
@@ -67,25 +67,27 @@ class Summer:
         return self._units if longest <= _KEPT_ROOM else new_units(longest)
 
     def _run(self, tokens: Tokens, rows: int, units: Units, by_unit: bool) -> Sums:
-        result = Sums(np.zeros((rows, self._labels), np.int64), np.empty(2 if by_unit else rows, np.int64))
-        _sum_texts(tokens, self._weights, self._counts, self._cache, units, result.sums, result.sizes, by_unit)
+        result = Sums(np.zeros((rows, self._columns), np.int64), np.empty(2 if by_unit else rows, np.int64))
+        _sum_texts(tokens, self._weights, self._evidence, self._cache, units, result.sums, result.sizes, by_unit)
         return result
 
 
 @step
-def _add(weights: np.ndarray | None, counts: Counts | None, keys: np.ndarray, count: int, sums: np.ndarray) -> None:
-    """One of `weights` and `counts` is None, and numba compiles its branch away."""
+def _add(
+    weights: np.ndarray | None, evidence: np.ndarray | None, keys: np.ndarray, count: int, factor: int, sums: np.ndarray
+) -> None:
+    """One of `weights` and `evidence` is None, and numba compiles its branch away. `factor` is for evidence."""
     if weights is not None:
         add_weights(weights, keys, count, sums)
-    if counts is not None:
-        add_evidence(counts, keys, count, sums)
+    if evidence is not None:
+        add_evidence(evidence, keys, count, factor, sums)
 
 
 @kernel
 def _sum_texts(
     tokens: Tokens,
     weights: np.ndarray | None,
-    counts: Counts | None,
+    evidence: np.ndarray | None,
     cache: np.ndarray,
     units: Units,
     sums: np.ndarray,
@@ -102,14 +104,14 @@ def _sum_texts(
                 cache[slot] = 0
                 cache[slot, 0] = tag
                 features = read_features(tokens, units.word_at[word, 0], units.word_at[word, 1], units)
-                _add(weights, counts, units.features, features, cache[slot, 1:])
+                _add(weights, evidence, units.features, features, 1, cache[slot, 1:])
             target = np.uint64(word if by_unit else row)
             for label in range(sums.shape[1]):
                 sums[target, label] += cache[slot, label + 1]
         if by_unit:
             sizes[0], sizes[1] = words, phrases
             for phrase in range(phrases):
-                _add(weights, counts, units.phrase_key[phrase:], 1, sums[words + phrase])
+                _add(weights, evidence, units.phrase_key[phrase:], 1, PHRASE_FACTOR, sums[words + phrase])
         else:
             sizes[row] = words + phrases
-            _add(weights, counts, units.phrase_key, phrases, sums[row])
+            _add(weights, evidence, units.phrase_key, phrases, PHRASE_FACTOR, sums[row])

@@ -11,7 +11,7 @@ from streamer.sentiment import descent, plain_bayes, weights
 from streamer.sentiment.batches import batches
 from streamer.sentiment.calibration import logits_of, scale_of, softmax
 from streamer.sentiment.classifier import PLAIN, WEIGHTED, Classifier
-from streamer.sentiment.corpus import read_corpus
+from streamer.sentiment.corpus import background_of, read_corpus
 from streamer.sentiment.fitting import fit_sharpness, sharpened, uniform
 from streamer.sentiment.paper import DEFAULT_N, gram_sets
 from streamer.sentiment.summing import Sums
@@ -102,12 +102,12 @@ def sums_of(classifier: Classifier, texts: Sequence[str]) -> Sums:
 
 
 def _plain_maker(texts: Sequence[str], labels: Sequence[str], classes: np.ndarray, n: int) -> Maker:
-    sets = gram_sets(texts, n)
+    background, sets = background_of(read_corpus(texts)), gram_sets(texts, n)
     calibration = uniform(np.eye(len(labels)) * plain_bayes.UNIT, np.zeros(len(labels)))
 
     def make(rows: np.ndarray) -> Classifier:
         table, prior = sets.weights(classes, rows)
-        arrays = {"n": np.array(n), "keys": sets.keys, "weights": table, "prior": prior}
+        arrays = {"n": np.array(n), "keys": sets.keys, "weights": table, "prior": prior, "background": background}
         return Classifier(labels, PLAIN, arrays | calibration._asdict())
 
     return make
@@ -123,7 +123,7 @@ def _weighted_maker(
     """The base's sums are inputs beside the features, and its table is then folded into the new one."""
     corpus, targets = read_corpus(texts), np.eye(len(labels), dtype=np.float32)[classes]
     extras, start = np.ones((len(texts), 1), np.float32), np.zeros((1, len(labels)))
-    base_unit = 0.0
+    background, base_unit = background_of(corpus, base.arrays["background"] if base else None), 0.0
     if base:
         base_unit = float(np.diag(base.calibration.maps[0]).mean())
         evidence = sums_of(base, texts).sums * base_unit * scale_of(corpus.sizes)[:, None]
@@ -144,6 +144,6 @@ def _weighted_maker(
             worth = np.r_[worth, np.abs(base_table).max(axis=1)]
         packed = weights.pack(keys, table, worth, buckets)
         calibration = uniform(np.eye(len(labels)) * packed.unit, fit.extra_weights[0])
-        return Classifier(labels, WEIGHTED, {"table": packed.table} | calibration._asdict())
+        return Classifier(labels, WEIGHTED, {"table": packed.table, "background": background} | calibration._asdict())
 
     return make

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import step
-from streamer.sentiment.hashing import place
+from streamer.sentiment.hashing import bucket_of, place
 
 WAYS = 4
 """Rows to a bucket: with three labels, half a cache line."""
@@ -26,7 +26,7 @@ def pack(keys: np.ndarray, weights: np.ndarray, worth: np.ndarray, buckets: int)
     """Round weights into a table. Those of equal keys add up, and a full bucket keeps the features of most worth."""
     keys, group = np.unique(keys, return_inverse=True)
     weights = np.stack([np.bincount(group, column, len(keys)) for column in weights.T], axis=1)
-    bucket = _bucket_of(keys, buckets).astype(np.int64)
+    bucket = bucket_of(keys, buckets).astype(np.int64)
     order = np.lexsort((-np.bincount(group, worth, len(keys)), bucket))
     bucket = bucket[order]
     way = np.arange(len(order)) - np.searchsorted(bucket, bucket)
@@ -48,11 +48,7 @@ def unpack(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def shortened(keys: np.ndarray, buckets: int) -> np.ndarray:
     """Keys with only what a table of this many buckets keeps of them."""
-    return _key_in(_bucket_of(keys, buckets), keys & _CHECK, buckets)
-
-
-def _bucket_of(keys: np.ndarray, buckets: int) -> np.ndarray:
-    return (keys >> _HALF) * np.uint64(buckets) >> _HALF
+    return _key_in(bucket_of(keys, buckets), keys & _CHECK, buckets)
 
 
 def _key_in(bucket: np.ndarray, check: np.ndarray, buckets: int) -> np.ndarray:

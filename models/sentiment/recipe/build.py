@@ -11,14 +11,13 @@ from models.sentiment.recipe.sources import DEVELOPMENT, LABELS, NEUTRAL, TRAINI
 from streamer.sentiment import weights
 from streamer.sentiment.calibration import Calibration, scale_of
 from streamer.sentiment.classifier import WEIGHTED, Classifier
-from streamer.sentiment.corpus import Corpus, read_corpus
+from streamer.sentiment.corpus import Corpus, background_of, read_corpus
 from streamer.sentiment.descent import Examples, descend
 from streamer.sentiment.fitting import fit_terms, knot_shares, uniform
 from streamer.sentiment.scopes import PLAIN, SCOPES
 from streamer.sentiment.training import deal, sums_of
 
 # Tuned on the development sets.
-RATE = 0.5
 BUCKETS = 3 << 16
 KNOTS = np.array([0.0, 16, 48, 120, 400, 1600, 5000])
 """Text sizes, in units: about three for each word."""
@@ -76,7 +75,7 @@ def _train(corpus: Corpus, examples: Examples, words: lexicon.Words) -> Classifi
     occurrences = words.occurrences(corpus)
     logits = lexicon.fit_logits(words, occurrences, examples)
     extras = np.c_[examples.extras, occurrences @ lexicon.with_plain(logits)]
-    fit = descend(corpus, examples._replace(extras=extras), np.zeros((extras.shape[1], len(LABELS))), RATE)
+    fit = descend(corpus, examples._replace(extras=extras), np.zeros((extras.shape[1], len(LABELS))))
     folded = (logits @ fit.extra_weights[1:]).reshape(-1, len(LABELS))
     uses = np.bincount(occurrences.indices, minlength=len(folded)) + np.tile(
         np.where(np.arange(SCOPES) == PLAIN, 1, 0.05), len(logits)
@@ -84,7 +83,9 @@ def _train(corpus: Corpus, examples: Examples, words: lexicon.Words) -> Classifi
     worth = np.r_[fit.worth, np.abs(folded).max(axis=1) * np.sqrt(uses)]
     packed = weights.pack(np.r_[fit.keys, words.keys.ravel()], np.r_[fit.weights, folded], worth, BUCKETS)
     calibration = uniform(np.eye(len(LABELS)) * packed.unit, fit.extra_weights[0])
-    return Classifier(LABELS, WEIGHTED, {"table": packed.table} | calibration._asdict())
+    return Classifier(
+        LABELS, WEIGHTED, {"table": packed.table, "background": background_of(corpus)} | calibration._asdict()
+    )
 
 
 def _fit_maps(trial: Classifier, sets: list[Labelled]) -> np.ndarray:

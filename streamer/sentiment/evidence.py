@@ -1,0 +1,122 @@
+"""What each feature's feedback counts say: a table that is worked out from the counts, and never added to.
+
+For a label, the evidence is the log of the feature's count over the count to be expected if the feature told no more
+than the base model already does. One more column says whether the feature is commoner in the labelled texts than in
+those that the base was trained on. docs/learning.md has the formulas.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streamer.kernels import kernel, step
+from streamer.sentiment.counts import CHANGED, SERVED, UNTOUCHED, Counts
+from streamer.sentiment.hashing import place
+
+UNIT = 1 / 1024
+"""The log ratio that 1 stands for."""
+
+# Tuned together with the constants of blend.py, on the scenarios of benchmarks/sentiment/learning.py drawn from
+# training and development files, with a held-out part of fin_tweets.train.
+PHRASE_FACTOR = 3
+"""A phrase counts this many times as much as one of a word's many n-grams."""
+_SMOOTHING, _SMOOTHING_PER_ROOT, _SMOOTHING_PER_COUNT = 0.5, 0.08, 0.02
+"""Added to both counts. A feature that the base has often seen takes more labels to move."""
+_RARE_LABEL_POWER = 0.37
+_BASE_SHARE = 2 / 3
+"""How far the expected counts follow the base's label for each text, rather than the labels' overall shares."""
+_EVEN_LABELS = 6
+"""Shares start as if from this many labels spread evenly, so that a handful of one kind can teach a new word."""
+_PRIOR_TEXTS = 3
+_STEPS_PER_DOUBLING = 32
+
+
+class Rates(NamedTuple):
+    """All that a bucket's evidence depends on beside its own counts. Rounded, so that it seldom changes."""
+
+    expected: np.ndarray
+    """[the base's label, label]: the share of a feature's occurrences that falls to each label by chance."""
+    smoothing: np.ndarray
+    volume: np.ndarray
+    """One number: the labels' features over the base's."""
+
+
+class Evidence:
+    """`background` holds, by bucket, the root of how often the base's training texts had those features."""
+
+    def __init__(self, counts: Counts, background: np.ndarray) -> None:
+        self._counts, self._background = counts, background
+        self._seen = np.empty(0, np.float32)
+        self._total = 1.0
+        self._rates: Rates | None = None
+        self.table = np.zeros((len(counts.table), len(counts.texts) + 1), np.int16)
+
+    def update(self) -> None:
+        """Bring `table` up to date: only the buckets that changed, unless the rates did."""
+        if not len(self._seen):
+            self._seen = (self._background.astype(np.float32) ** 2).reshape(len(self.table), -1).sum(axis=1)
+            self._total = float(self._seen.sum(dtype=np.float64)) + 1
+        rates = _rates_of(self._counts, self._total)
+        same = self._rates is not None and all(map(np.array_equal, rates, self._rates))
+        buckets = np.flatnonzero(self._counts.marks == CHANGED) if same else np.arange(len(self.table))
+        _work_out(self._counts, self._seen, rates, buckets, self.table)
+        self._rates = rates
+
+
+def _rates_of(counts: Counts, background_total: float) -> Rates:
+    features, examples, labels = counts.features.clip(0), max(counts.texts.sum(), 1), len(counts.texts)
+    total, trust = max(features.sum(), 1), examples / (examples + _EVEN_LABELS)
+    shares = trust * features.sum(axis=0) / total + (1 - trust) / labels
+    by_guess = features * (examples / total) + _PRIOR_TEXTS * shares
+    by_guess = trust * by_guess / by_guess.sum(axis=1, keepdims=True) + (1 - trust) / labels
+    expected = _BASE_SHARE * by_guess + (1 - _BASE_SHARE) * shares
+    smoothing = _rounded(labels * shares) ** -_RARE_LABEL_POWER
+    return Rates(_rounded(expected), smoothing, _rounded(np.array([total / background_total])))
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """To within one or two percent, in exact arithmetic."""
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.rint(fraction * 2 * _STEPS_PER_DOUBLING) / (2 * _STEPS_PER_DOUBLING), exponent)
+
+
+_LOG_BITS = 10
+_LOGS = np.rint(np.log1p((np.arange(1 << _LOG_BITS) + 0.5) / (1 << _LOG_BITS)) / UNIT).astype(np.int32)
+_LOG_OF_TWO = round(np.log(2) / UNIT)
+
+
+@step
+def _log(value: float) -> int:
+    """In `UNIT`s, give or take one, and less a constant. Several times quicker than the library's."""
+    bits = np.float32(value).view(np.uint32) >> (23 - _LOG_BITS)
+    return (bits >> _LOG_BITS) * _LOG_OF_TWO + _LOGS[bits & ((1 << _LOG_BITS) - 1)]
+
+
+@kernel
+def _work_out(counts: Counts, seen: np.ndarray, rates: Rates, buckets: np.ndarray, table: np.ndarray) -> None:
+    labels = len(counts.texts)
+    for at in range(len(buckets)):
+        bucket, total = np.uint64(buckets[at]), 0
+        if counts.marks[bucket] != UNTOUCHED:
+            counts.marks[bucket] = SERVED
+            for label in range(labels):
+                total += max(counts.table[bucket, label], 0)
+            smoothing = _SMOOTHING + _SMOOTHING_PER_ROOT * np.sqrt(seen[bucket]) + _SMOOTHING_PER_COUNT * total
+            for label in range(labels):
+                expected = extra = smoothing * rates.smoothing[label]
+                for guess in range(labels):
+                    expected += max(counts.table[bucket, labels + guess], 0) * rates.expected[guess, label]
+                table[bucket, label] = _log(max(counts.table[bucket, label], 0) + extra) - _log(expected)
+        table[bucket, labels] = _log(total + 0.5) - _log(seen[bucket] * rates.volume[0] + 0.5)
+
+
+@step
+def add_evidence(table: np.ndarray, keys: np.ndarray, count: int, factor: int, sums: np.ndarray) -> None:
+    """Add `factor` times the evidence of the first `count` keys, which are overwritten, to `sums`."""
+    for at in range(count):
+        keys[at] = place(keys[at], len(table))
+    for column in range(len(sums)):
+        total = 0
+        for at in range(count):
+            total += table[keys[at], column]
+        sums[column] += factor * total
