@@ -1,5 +1,6 @@
 """Every metric of a worker. docs/metrics.md is checked against this file."""
 
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
@@ -12,16 +13,25 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from streamer.enricher import Enricher
 from streamer.events import Scored
 from streamer.feeds.refusals import Reason, Skip
+from streamer.feeds.times import kafka_time
 
 MAX_SOURCES = 100
 MAX_SOURCE_CHARS = 64
 OTHER_SOURCE = "other"
 UNSCORED_LABEL = "none"
 WINDOW_SECONDS = 300
-WORDS, ERRORS = -2, -1
+OLD_SECONDS = 3600
+WORDS, ERRORS, OLD = -3, -2, -1
 """A source's row of counts has its posts by sentiment, and then these."""
 _LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
+_AGES_PER_BATCH = 8
 _SOURCE_OF = attrgetter("source")
+
+
+def spaced(size: int, most: int) -> tuple[slice, int]:
+    """At most this many evenly spaced items of a list, from a random start, and how many each stands for."""
+    stride = -(-size // most) or 1
+    return slice(int(random.random() * stride), None, stride), stride
 
 
 class _Rows(dict[str, int]):
@@ -59,6 +69,7 @@ class Metrics:
         self.posts = counter("posts", "Events that the broker has confirmed.", "source", "sentiment")
         self.words = counter("words", "Words checked for spelling.", "source")
         self.spelling_errors = counter("spelling_errors", "Corrections that were not forced.", "source")
+        self.old_posts = counter("old_posts", "Posts written over an hour ago, estimated from a sample.", "source")
         self.skipped = counter("skipped", "Records that are ordinary but are not posts.", "reason")
         self.dead_letters = counter("dead_letters", "Records refused.", "reason")
         self.feedback = counter("feedback", "Feedback records handled.", "outcome")
@@ -82,7 +93,7 @@ class Metrics:
         self._cells: list[Counter] = []
         """The counter of each cell of the sources' rows."""
         self._rows = _Rows(sources, self._add_source)
-        self._ring = np.zeros((WINDOW_SECONDS, self._rows.most, len(self.sentiments) + 2), np.int64)
+        self._ring = np.zeros((WINDOW_SECONDS, self._rows.most, len(self.sentiments) - WORDS), np.int64)
         self._ring_seconds = np.full(WINDOW_SECONDS, -WINDOW_SECONDS)
         for metric, values in ((self.skipped, Skip), (self.dead_letters, Reason)):
             for value in values:
@@ -104,6 +115,11 @@ class Metrics:
         counts = cells.reshape(sources, width)
         counts[:, WORDS] = np.bincount(rows, corrections.words, sources)
         counts[:, ERRORS] = np.bincount(rows, corrections.errors, sources)
+        recently = kafka_time((second - OLD_SECONDS) * 1000) or ""
+        some, weight = spaced(len(posts), _AGES_PER_BATCH)
+        for post in posts[some]:
+            if post.created_at and post.created_at < recently:
+                counts[self._rows[post.source], OLD] += weight
         (changed,) = cells.nonzero()
         for cell, count in zip(changed.tolist(), cells[changed].tolist(), strict=True):
             self._cells[cell].inc(count)
@@ -144,4 +160,4 @@ class Metrics:
 
     def _add_source(self, source: str) -> None:
         self._cells += [self.posts.labels(source, sentiment) for sentiment in self.sentiments]
-        self._cells += self.words.labels(source), self.spelling_errors.labels(source)
+        self._cells += [metric.labels(source) for metric in (self.words, self.spelling_errors, self.old_posts)]

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import random
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -26,6 +27,9 @@ SOURCES = {
     "newsroom": Voice(1, 0.0, (1, 8, 1)),
 }
 _BATCHES_PER_SECOND = 20
+_POSTS_PER_SWING = 2400
+"""Each source's mood rises and falls, so that there is something to watch."""
+_HABITS = {"definitely": "definately", "disappointed": "dissapointed", "recommend": "reccomend", "address": "adress"}
 _THINGS = "headphones/blender/backpack/coffee grinder/desk lamp/keyboard/rain jacket/speaker/kettle/office chair"
 _DAYS = "Monday/Tuesday/Wednesday/Thursday/Friday/Saturday"
 _UNHAPPY = """
@@ -48,8 +52,10 @@ I ordered the {thing} on {day} and chose the standard delivery.
 Which countries do you currently ship the {thing} to?
 The company publishes its quarterly figures on {day} morning.
 Can someone tell me the measurements of the {thing}?
+Is the {thing} listed in the shoppr app yet?
 Stores open at nine on {day} and close at six.
 """
+"""`shoppr` is a made-up name that looks like a slip: a word to protect."""
 _HAPPY = """
 Absolutely love my new {thing}, worth every penny!
 The {thing} arrived a day early and it works perfectly.
@@ -69,7 +75,9 @@ def sample_posts(seed: int | None = None) -> Iterator[Post]:
     for number in itertools.count(1):
         (source,) = chance.choices(list(SOURCES), [voice.share for voice in SOURCES.values()])
         voice = SOURCES[source]
-        sentence = chance.choice(chance.choices(_SENTENCES, voice.moods)[0])
+        swing = 2 ** math.sin(number / _POSTS_PER_SWING * math.tau + voice.share)
+        unhappy, plain, happy = voice.moods
+        sentence = chance.choice(chance.choices(_SENTENCES, (unhappy * swing, plain, happy / swing))[0])
         words = sentence.format(thing=chance.choice(_THINGS.split("/")), day=chance.choice(_DAYS.split("/"))).split()
         typed = [_mistyped(word, chance) if chance.random() < voice.typo_rate else word for word in words]
         text = chance.choice(voice.openings) + " ".join(typed) + chance.choice(voice.endings)
@@ -86,7 +94,9 @@ async def paced(posts: Iterator[Post], rate: float) -> AsyncIterator[list[Post]]
 
 
 def _mistyped(word: str, chance: random.Random) -> str:
-    """One letter dropped, doubled or swapped with the next. Short words are typed right."""
+    """A common misspelling, or one letter dropped, doubled or swapped with the next. Short words are typed right."""
+    if word in _HABITS:
+        return _HABITS[word]
     letters = len(word.rstrip(".,!?"))
     if letters < 5:
         return word

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from streamer.events import UNSCORED, Scored
-from streamer.metrics import WINDOW_SECONDS
+from streamer.metrics import WINDOW_SECONDS, spaced
 
 KEPT_POSTS = 10
 _SECONDS_PER_POST = 1.5
@@ -73,12 +73,12 @@ class CommonCorrections:
         period = self._clock() // _PERIOD_SECONDS
         if not self._periods or self._periods[-1][0] != period:
             self._periods.append((period, Counter()))
-        counts, stride = self._periods[-1][1], -(-len(corrected) // _ROWS_PER_BATCH)
-        for edits in list(corrected.values())[int(random.random() * stride) :: stride]:
+        counts, (some, weight) = self._periods[-1][1], spaced(len(corrected), _ROWS_PER_BATCH)
+        for edits in list(corrected.values())[some]:
             for edit in edits:
                 if edit["confidence"] != _FORCED:
                     pair = edit["original"].lower(), edit["replacement"].lower()
-                    counts[pair] = counts.get(pair, 0) + stride
+                    counts[pair] = counts.get(pair, 0) + weight
         if len(counts) > 4 * _KEPT_PAIRS:
             self._periods[-1] = period, Counter(dict(counts.most_common(_KEPT_PAIRS)))
 

@@ -25,8 +25,8 @@ export function write(node, text) {
 
 /** Whether the user is about to act on this list, which must then stay still. */
 export const inUse = (list) =>
-  (list.matches(":hover") && matchMedia("(hover: hover)").matches) ||
-  list.matches(":has(:focus-visible)") ||
+  (list.matches(":hover") && !matchMedia("(pointer: coarse)").matches) ||
+  list.matches(":has(:focus-visible, [aria-busy='true'])") ||
   (!getSelection().isCollapsed && list.contains(getSelection().anchorNode));
 
 let toastTimer;

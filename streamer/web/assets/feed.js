@@ -1,6 +1,6 @@
 // The sample of the feed, and the buttons that label a post.
 
-import { clockTime, element, find, inUse, labelColour } from "./dom.js";
+import { clockTime, element, find, inUse, labelColour, write } from "./dom.js";
 import { badge, correction, marked } from "./marks.js";
 import { submit } from "./worker.js";
 
@@ -8,7 +8,13 @@ const SHOWN = 10;
 const SHORT_CHARS = 280;
 
 const list = find("#feed ol"), pause = find("#pause");
-let waiting = [], paused = false;
+const newer = find("#newer");
+let waiting = [], paused = false, known = [];
+
+newer.addEventListener("click", () => {
+  insert();
+  pause.focus();
+});
 
 pause.addEventListener("click", () => {
   paused = !paused;
@@ -17,10 +23,21 @@ pause.addEventListener("click", () => {
 
 export function showFeed({ posts, labels }) {
   waiting = [...waiting, ...posts].slice(-SHOWN);
-  const held = list.children.length > 0 && (paused || inUse(list));
-  find("#held").hidden = !held || paused;
-  if (held) return;
-  for (const post of waiting.splice(0)) list.prepend(row(post, labels));
+  known = labels;
+  if (!list.children.length || !(paused || inUse(list) || mayBeTapped())) return insert();
+  newer.hidden = !waiting.length;
+  write(newer, `Show ${waiting.length} new`);
+}
+
+/** A finger gives no warning, so on a touch screen the list stays still whenever it is in view. */
+function mayBeTapped() {
+  const { top, bottom } = list.getBoundingClientRect();
+  return matchMedia("(pointer: coarse)").matches && top < innerHeight && bottom > 0;
+}
+
+function insert() {
+  newer.hidden = true;
+  for (const post of waiting.splice(0)) list.prepend(row(post, known));
   while (list.children.length > SHOWN) list.lastChild.remove();
 }
 
