@@ -1,6 +1,8 @@
 """All that reaches into aiokafka 0.14's private parts."""
 
 import math
+from collections.abc import Iterable
+from typing import Any
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.consumer.fetcher import PartitionRecords
@@ -14,6 +16,21 @@ def hand_over_plain_records() -> None:
     Copying each into a ConsumerRecord costs as much as correcting its spelling.
     """
     PartitionRecords._consumer_record = lambda self, partition, record: record
+
+
+def fill(batch: Any, records: Iterable[Any], timestamp: int) -> Any:
+    """Append (key, value, headers) records to a producer's batch, and return the first that does not fit, or None.
+
+    `batch.append` takes twice as long. An empty batch takes a record of any size.
+    """
+    append, count, left_over = batch._builder.append, batch._relative_offset, None
+    for key, value, headers in records:
+        if append(count, timestamp, key, value, headers) is None:
+            left_over = key, value, headers
+            break
+        count += 1
+    batch._relative_offset = count
+    return left_over
 
 
 def never_give_up(producer: AIOKafkaProducer) -> None:

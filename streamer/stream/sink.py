@@ -13,6 +13,7 @@ from streamer.errors import StreamerError
 from streamer.feeds.refusals import Reason, Refused
 from streamer.settings import Cluster
 from streamer.stream import clients
+from streamer.stream.aiokafka_internals import fill
 from streamer.stream.topics import Topic
 
 Headers = list[tuple[str, bytes | None]]
@@ -37,14 +38,14 @@ class Output:
     def add(self, topic: Topic, partition: int, records: Iterable[Outgoing]) -> None:
         """The partition is taken modulo the topic's count. Raises Refused at a record that the topic would not take."""
         batches, now = self.batches.setdefault((topic.name, partition % topic.partitions), []), int(time.time() * 1000)
-        batch = batches[-1] if batches else None
-        for key, value, headers in records:
-            if batch is None or batch.append(timestamp=now, key=key, value=value, headers=headers) is None:
-                batch = self._producer.create_batch()
-                batch.append(timestamp=now, key=key, value=value, headers=headers)  # The first always fits.
-                if batch.size() > topic.max_bytes:
-                    raise Refused(Reason.OUTPUT_TOO_LARGE, f"{topic.name} takes at most {topic.max_bytes:,} bytes")
-                batches.append(batch)
+        records = iter(records)
+        first = fill(batches[-1], records, now) if batches else next(records, None)
+        while first:
+            fill(batch := self._producer.create_batch(), [first], now)
+            if batch.size() > topic.max_bytes:
+                raise Refused(Reason.OUTPUT_TOO_LARGE, f"{topic.name} takes at most {topic.max_bytes:,} bytes")
+            batches.append(batch)
+            first = fill(batch, records, now)
 
 
 class Sink:

@@ -4,7 +4,6 @@ Stored models depend on these tokens, so a change to how text is cut is a change
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -26,22 +25,13 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     (["It's", '*', 'great', '*', ':)', '@acme'], ['See', 'acme.com/x', '!!'])
     """
     chars = np.frombuffer(("\n".join(texts) + "\n").encode("utf-32-le", "surrogatepass"), np.uint32)
-    origin = np.fromiter(accumulate((len(text) + 1 for text in texts), initial=0), np.int64, len(texts) + 1)
-    size = len(chars)
-    batch = Tokens(
-        chars=chars,
-        folded=np.empty(size, np.uint32),
-        origin=origin[:-1],
-        first=np.empty(len(texts), np.int64),
-        last=np.empty(len(texts), np.int64),
-        start=np.empty(size, np.int32),
-        end=np.empty(size, np.int32),
-        kind=np.empty(size, np.uint8),
-        shape=np.empty(size, np.uint8),
-        key=np.empty(size, np.uint64),
-    )
-    count = _scan(batch)
-    return Tokens(*batch[:5], *[column[:count] for column in batch[5:]])
+    size, rows = len(chars), len(texts)
+    by_text = np.empty(rows, np.int64), np.empty(rows, np.int64), np.empty(rows, np.int64)
+    start, end, key = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64)
+    kind, shape, folded = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.uint32)
+    batch = Tokens(chars, folded, *by_text, start, end, kind, shape, key)
+    count = _scan(batch, np.fromiter(map(len, texts), np.int64, rows))
+    return Tokens(chars, folded, *by_text, start[:count], end[:count], kind[:count], shape[:count], key[:count])
 
 
 def token_texts(batch: Tokens, row: int) -> list[str]:
@@ -51,15 +41,15 @@ def token_texts(batch: Tokens, row: int) -> list[str]:
 
 
 @kernel
-def _scan(batch: Tokens) -> int:
+def _scan(batch: Tokens, lengths: np.ndarray) -> int:
     chars, folded = batch.chars, batch.folded
     for at in range(len(chars)):
         folded[at] = FOLDED[chars[at]] if chars[at] < TABLE_SIZE else chars[at]
-    count, rows = 0, len(batch.origin)
-    for row in range(rows):
-        stop = batch.origin[row + 1] if row + 1 < rows else len(chars)
-        batch.first[row] = count
-        count = batch.last[row] = _scan_text(batch, batch.origin[row], stop - 1, count)
+    count = origin = 0
+    for row in range(len(lengths)):
+        batch.origin[row], batch.first[row] = origin, count
+        count = batch.last[row] = _scan_text(batch, origin, origin + lengths[row], count)
+        origin += lengths[row] + 1
     return count
 
 
