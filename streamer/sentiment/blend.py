@@ -41,13 +41,13 @@ def blend_of(texts: np.ndarray) -> Blend:
 
 @kernel
 def add_blended(
-    strength: float, lean: np.ndarray, sums: np.ndarray, likeness: np.ndarray, sizes: np.ndarray, logits: np.ndarray
+    lean: np.ndarray, sums: np.ndarray, likeness: np.ndarray, sizes: np.ndarray, logits: np.ndarray
 ) -> None:
     """`likeness` is the sum of the evidence table's last column."""
     for row in range(len(logits)):
         size = sizes[row] + SIZE_OFFSET
         alike = min(max(likeness[row] * UNIT / size + 0.5, 0.0), 1.0)
         share = _FOREIGN_SHARE + (1 - _FOREIGN_SHARE) * alike if sizes[row] else 0.0
-        scale = strength * UNIT / np.sqrt(size * (1 + sizes[row] / _LONG))
+        scale = UNIT / np.sqrt(size * (1 + sizes[row] / _LONG))
         for label in range(len(lean)):
             logits[row, label] += share * (scale * sums[row, label] - lean[label])

@@ -150,7 +150,7 @@ def _find_errors(examples: Examples, row: int, features: np.ndarray, scale: np.f
 
 @step
 def _move(
-    cells: np.ndarray, at: int, value: np.float32, errors: np.ndarray, square: np.float32, pace: np.float32
+    cells: np.ndarray, at: np.uint32, value: np.float32, errors: np.ndarray, square: np.float32, pace: np.float32
 ) -> None:
     cells[at, 1] += square * value * value
     stride = pace * cells[at, 0] * value / np.sqrt(cells[at, 1])

@@ -1,8 +1,9 @@
 """What each feature's feedback counts say: a table that is worked out from the counts, and never added to.
 
 For a label, the evidence is the log of the feature's count over the count to be expected if the feature told no more
-than the base model already does. One more column says whether the feature is commoner in the labelled texts than in
-those that the base was trained on. docs/learning.md has the formulas.
+than the base model already does. That says nothing when all the labels make the same correction, so a feature that is
+in many of them, and is otherwise rare, is also learned as a lesson. One more column says whether the feature is
+commoner in the labelled texts than in those that the base was trained on. docs/learning.md has the formulas.
 """
 
 from typing import NamedTuple
@@ -25,10 +26,14 @@ _SMOOTHING, _SMOOTHING_PER_ROOT, _SMOOTHING_PER_COUNT = 0.5, 0.08, 0.02
 _RARE_LABEL_POWER = 0.37
 _BASE_SHARE = 2 / 3
 """How far the expected counts follow the base's label for each text, rather than the labels' overall shares."""
-_EVEN_LABELS = 6
-"""Shares start as if from this many labels spread evenly, so that a handful of one kind can teach a new word."""
+_EVEN_LABELS = 0.5
+"""Shares start as if from this many labels spread evenly."""
 _PRIOR_TEXTS = 3
-_STEPS_PER_DOUBLING = 32
+_LESSON, _LESSON_FROM = 10.0, 0.4
+"""The weight of a lesson, and the share of a feature's occurrences that must correct the base in the same way."""
+_DOUBT, _DOUBT_PER_LABEL, _DOUBT_PER_USUAL = 1.5, 0.15, 4.0
+"""Occurrences that are taken to correct nothing: a few, a share of the labels, and those usual in so much text."""
+_STEPS_PER_DOUBLING = 16
 
 
 class Rates(NamedTuple):
@@ -37,8 +42,10 @@ class Rates(NamedTuple):
     expected: np.ndarray
     """[the base's label, label]: the share of a feature's occurrences that falls to each label by chance."""
     smoothing: np.ndarray
-    volume: np.ndarray
-    """One number: the labels' features over the base's."""
+    volume: float
+    """The labels' features over the base's."""
+    strength: float
+    doubt: float
 
 
 class Evidence:
@@ -48,22 +55,23 @@ class Evidence:
         self._counts, self._background = counts, background
         self._seen = np.empty(0, np.float32)
         self._total = 1.0
-        self._rates: Rates | None = None
+        self._rates = np.empty(0)
         self.table = np.zeros((len(counts.table), len(counts.texts) + 1), np.int16)
 
-    def update(self) -> None:
+    def update(self, strength: float) -> None:
         """Bring `table` up to date: only the buckets that changed, unless the rates did."""
         if not len(self._seen):
             self._seen = (self._background.astype(np.float32) ** 2).reshape(len(self.table), -1).sum(axis=1)
             self._total = float(self._seen.sum(dtype=np.float64)) + 1
-        rates = _rates_of(self._counts, self._total)
-        same = self._rates is not None and all(map(np.array_equal, rates, self._rates))
+        rates = _rates_of(self._counts, self._total, strength)
+        flat = np.r_[rates.expected.ravel(), rates.smoothing, rates[2:]]
+        same = np.array_equal(flat, self._rates)
         buckets = np.flatnonzero(self._counts.marks == CHANGED) if same else np.arange(len(self.table))
         _work_out(self._counts, self._seen, rates, buckets, self.table)
-        self._rates = rates
+        self._rates = flat
 
 
-def _rates_of(counts: Counts, background_total: float) -> Rates:
+def _rates_of(counts: Counts, background_total: float, strength: float) -> Rates:
     features, examples, labels = counts.features.clip(0), max(counts.texts.sum(), 1), len(counts.texts)
     total, trust = max(features.sum(), 1), examples / (examples + _EVEN_LABELS)
     shares = trust * features.sum(axis=0) / total + (1 - trust) / labels
@@ -71,11 +79,12 @@ def _rates_of(counts: Counts, background_total: float) -> Rates:
     by_guess = trust * by_guess / by_guess.sum(axis=1, keepdims=True) + (1 - trust) / labels
     expected = _BASE_SHARE * by_guess + (1 - _BASE_SHARE) * shares
     smoothing = _rounded(labels * shares) ** -_RARE_LABEL_POWER
-    return Rates(_rounded(expected), smoothing, _rounded(np.array([total / background_total])))
+    scalars = np.array([total / background_total, strength, _DOUBT + _DOUBT_PER_LABEL * examples])
+    return Rates(_rounded(expected), smoothing, *_rounded(scalars).tolist())
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:
-    """To within one or two percent, in exact arithmetic."""
+    """To within three percent, in exact arithmetic."""
     fraction, exponent = np.frexp(values)
     return np.ldexp(np.rint(fraction * 2 * _STEPS_PER_DOUBLING) / (2 * _STEPS_PER_DOUBLING), exponent)
 
@@ -92,22 +101,34 @@ def _log(value: float) -> int:
     return (bits >> _LOG_BITS) * _LOG_OF_TWO + _LOGS[bits & ((1 << _LOG_BITS) - 1)]
 
 
+@step
+def _lesson(corrections: int, occurrences: float) -> float:
+    if corrections <= _LESSON_FROM * occurrences:
+        return 0.0
+    return _LESSON / UNIT * (corrections / occurrences - _LESSON_FROM)
+
+
 @kernel
 def _work_out(counts: Counts, seen: np.ndarray, rates: Rates, buckets: np.ndarray, table: np.ndarray) -> None:
     labels = len(counts.texts)
     for at in range(len(buckets)):
         bucket, total = np.uint64(buckets[at]), 0
+        usual = seen[bucket] * rates.volume
         if counts.marks[bucket] != UNTOUCHED:
             counts.marks[bucket] = SERVED
             for label in range(labels):
                 total += max(counts.table[bucket, label], 0)
             smoothing = _SMOOTHING + _SMOOTHING_PER_ROOT * np.sqrt(seen[bucket]) + _SMOOTHING_PER_COUNT * total
             for label in range(labels):
+                given = max(counts.table[bucket, label], 0)
                 expected = extra = smoothing * rates.smoothing[label]
                 for guess in range(labels):
                     expected += max(counts.table[bucket, labels + guess], 0) * rates.expected[guess, label]
-                table[bucket, label] = _log(max(counts.table[bucket, label], 0) + extra) - _log(expected)
-        table[bucket, labels] = _log(total + 0.5) - _log(seen[bucket] * rates.volume[0] + 0.5)
+                weight = rates.strength * (_log(given + extra) - _log(expected))
+                corrections = given - max(counts.table[bucket, labels + label], 0) - (total - given)
+                weight += _lesson(corrections, total + rates.doubt + _DOUBT_PER_USUAL * usual)
+                table[bucket, label] = np.rint(weight)
+        table[bucket, labels] = _log(total + 0.5) - _log(usual + 0.5)
 
 
 @step

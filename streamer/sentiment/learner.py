@@ -65,9 +65,9 @@ class Learner:
         logits = self.classifier.logits(tokens)
         if self._examples <= 0:
             return softmax(logits)
-        blend = self._served()
+        lean = self._served().lean
         sums, sizes = self._summer.sums(tokens)
-        add_blended(*blend, sums, sums[:, -1].copy(), sizes, logits)
+        add_blended(lean, sums, sums[:, -1].copy(), sizes, logits)
         self._known.overrule(keys, softmax(logits))
         return logits
 
@@ -88,7 +88,7 @@ class Learner:
         if not self._checksum:
             digest = hashlib.sha256(self._known.fingerprint())
             for array in self._sums().values():
-                digest.update(array)
+                digest.update(array.ravel().data)
             self._checksum = digest.hexdigest()
         return self._checksum
 
@@ -121,9 +121,9 @@ class Learner:
     def _served(self) -> Blend:
         """Work out the weights now if the counts have changed, so that a burst of labels pays for that once."""
         if self._blend is None:
-            self._evidence.update()
-            self._summer.forget()
             self._blend = blend_of(self._counts.texts)
+            self._evidence.update(self._blend.strength)
+            self._summer.forget()
         return self._blend
 
     def _sums(self) -> dict[str, np.ndarray]:
@@ -137,9 +137,9 @@ class Learner:
     def _parts(self, text: Tokens) -> list[Parts]:
         parts = [self.classifier.parts(text)]
         if self._examples > 0:
-            strength, lean = self._served()
+            lean = self._served().lean
             first, last, sums = self._summer.parts(text)
             logits, whole = np.zeros((len(sums), len(lean))), np.ones(len(sums), np.int64)
-            add_blended(strength, 0 * lean, sums, whole * sums[:, -1].sum(), whole * len(sums), logits)
+            add_blended(0 * lean, sums, whole * sums[:, -1].sum(), whole * len(sums), logits)
             parts.append(Parts(first, last, logits))
         return parts

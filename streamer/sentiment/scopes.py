@@ -13,16 +13,14 @@ STRESSED = 4
 SCOPES = 5
 
 _AUXILIARIES = "ain aren can couldn didn doesn don hadn hasn haven isn mustn shouldn wasn weren won wouldn"
-NEGATORS = (
-    *"not no never nothing none nobody nowhere neither nor without cannot hardly barely scarcely".split(),
-    *(stem + ending for stem in _AUXILIARIES.split() for ending in ("'t", "t")),
-)
 _CUES = {
-    NEGATED: NEGATORS,
-    CONTRASTED: "but however yet".split(),
-    HEDGED: "if would could should wish hope hoping hoped expected expecting supposed thought unless".split(),
-    STRESSED: "very so really too extremely absolutely totally super most".split(),
+    NEGATED: "not no never nothing none nobody nowhere neither nor without cannot hardly barely scarcely "
+    + " ".join(f"{stem}'t {stem}t" for stem in _AUXILIARIES.split()),
+    CONTRASTED: "but however yet",
+    HEDGED: "if would could should wish hope hoping hoped expected expecting supposed thought unless",
+    STRESSED: "very so really too extremely absolutely totally super most",
 }
+NEGATORS = frozenset(_CUES[NEGATED].split())
 REACH = np.array([0, 4, 30, 6, 1])
 """How many tokens each scope covers at most. Tuned on the development sets."""
 
@@ -32,7 +30,7 @@ _SLOT_SHIFT = np.uint64(52)
 def _cue_table() -> tuple[np.ndarray, np.ndarray]:
     keys, scopes = np.zeros(4096 + 1, np.uint64), np.zeros(4096 + 1, np.uint8)
     for scope, words in _CUES.items():
-        for key in map(key_of, words):
+        for key in map(key_of, words.split()):
             slot = key >> int(_SLOT_SHIFT)
             slot += bool(keys[slot])
             assert not keys[slot], "a cue may be at most one slot from its own"

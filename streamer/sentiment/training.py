@@ -37,10 +37,8 @@ class Trained(NamedTuple):
 
 
 def number_labels(names: Sequence[str]) -> tuple[tuple[str, ...], np.ndarray]:
-    """The distinct labels in order, and each row's number among them. Raises StreamerError unless they can be learned."""
+    """The distinct labels in order, and each row's number among them. Raises StreamerError if they are unusable."""
     labels = tuple(sorted(set(names)))
-    if not labels:
-        raise StreamerError("There are no labelled rows to learn from.")
     if len(labels) == 1:
         raise StreamerError(f"Every row has the label {labels[0][:40]!r}, and a model needs at least two labels.")
     if len(labels) > MOST_LABELS:
@@ -88,7 +86,7 @@ def train(
     if not len(held):
         return Trained(make(everything), classes[held], np.empty((0, len(labels))))
     trial = make(everything[~is_held])
-    sums = sums_of(trial, [texts[row] for row in held])
+    sums = sums_of(trial, [texts[row] for row in held.tolist()])
     sharpness = fit_sharpness(trial.calibration, sums, classes[held])
     held_scores = softmax(logits_of(sharpened(trial.calibration, *sharpness), *sums))
     del trial

@@ -89,7 +89,7 @@ def _train(corpus: Corpus, examples: Examples, words: lexicon.Words) -> Classifi
 
 
 def _fit_maps(trial: Classifier, sets: list[Labelled]) -> np.ndarray:
-    """For each knot, a map from the trial's logits and a constant to better logits. Each set's classes count equally."""
+    """For each knot, a map from the trial's logits and a constant to better ones. A set's classes count equally."""
     texts, classes = joined(sets)
     sums, sizes = sums_of(trial, texts)
     logits = np.c_[sums * scale_of(sizes)[:, None], np.ones(len(sizes))] @ trial.calibration.maps[0].T

@@ -1,0 +1,100 @@
+"""Tables I and II and the three figures of Hartmann et al., "Sentiment Detection with Character n-Grams".
+
+python -m benchmarks.sentiment.paper --data DIR [--figures FOLDER]
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.sentiment.common import FIGURES, film_folds, print_table
+from benchmarks.texts import parser_with_data
+from models.sentiment.recipe.sources import POSITIVE, joined, read
+from streamer.sentiment.evaluation import splits
+from streamer.sentiment.paper import NEGATION_SUFFIX, Judge, judge_of
+
+_PUBLISHED = {
+    "ld3": "14.7 49.7 50.9 50.3 50.8 51.3 52.2 54.0 57.3 62.3 68.0 73.0 76.5 78.3 79.4 80.3 80.4 79.8",
+    "ld3-not": "14.7 49.3 50.7 50.9 50.9 51.6 52.5 54.8 58.8 63.8 68.9 72.9 76.2 78.4 79.5 80.1 80.0 79.4",
+    "nb-ld": "50.0 52.8 75.6 80.7 82.0 83.4 84.5 84.7 84.9 84.8",
+    "nb-ld-not": "50.0 51.6 74.2 79.8 82.0 83.3 84.1 84.8 85.2 84.9",
+    "nb-words": "81.7 83.5 81.2",
+    "nb-words-not": "81.2 83.8 81.7",
+}
+PUBLISHED = {method: [float(figure) for figure in figures.split()] for method, figures in _PUBLISHED.items()}
+"""Accuracy for n = 1, 2, ..."""
+PUBLISHED_NCD = 63.5
+TITLES = {"ld3": "LD³", "nb-ld": "NB(LDn)", "nb-words": "NB(n) on words"}
+Splits = Iterable[tuple[np.ndarray, np.ndarray]]
+
+
+def accuracies(judge: Judge, classes: np.ndarray, parts: Splits) -> np.ndarray:
+    return np.array([100 * (judge(learn, rows).argmax(axis=1) == classes[rows]).mean() for learn, rows in parts])
+
+
+def table(method: str, ours: dict[str, list[np.ndarray]]) -> Iterator[list[Any]]:
+    for at in range(len(PUBLISHED[method])):
+        line: list[Any] = [at + 1]
+        for name in (method, method + NEGATION_SUFFIX):
+            line += [PUBLISHED[name][at], f"{ours[name][at].mean():.1f} ± {ours[name][at].std():.1f}"]
+        yield line
+
+
+def draw(ours: dict[str, list[np.ndarray]], folder: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(12, 3.8), layout="constrained")
+    for number, (axes, method) in enumerate(zip(figure.subplots(1, 3), TITLES, strict=True), 1):
+        ns = range(1, len(PUBLISHED[method]) + 1)
+        for name, colour, corpus in ((method, "C0", "as written"), (method + NEGATION_SUFFIX, "C1", "negation tagged")):
+            axes.plot(ns, [folds.mean() for folds in ours[name]], color=colour, label=f"streamer, {corpus}")
+            axes.plot(ns, PUBLISHED[name], "o", color=colour, fillstyle="none", label=f"paper, {corpus}")
+        axes.set(title=f"Figure {number}: {TITLES[method]}", xlabel="n", ylabel="accuracy, %", xticks=list(ns))
+        axes.grid(alpha=0.3)
+    figure.axes[0].legend(loc="lower right")
+    folder.mkdir(parents=True, exist_ok=True)
+    figure.savefig(folder / "sentiment-paper.png", dpi=90)
+
+
+def more_data(data: Path, texts: list[str], classes: np.ndarray, folds: np.ndarray) -> Iterator[list[Any]]:
+    """Each fold is judged after learning from the next seven folds, and the next nine. Then the same for imdb."""
+    methods = ("ld3", "nb-ld", "nb-words")
+    judges = [judge_of(method, texts, classes) for method in methods]
+    for tenths in (7, 9):
+        parts = [
+            (np.flatnonzero(np.isin((folds - k) % 10, range(1, tenths + 1))), np.flatnonzero(folds == k))
+            for k in range(10)
+        ]
+        yield [f"polarity2, 0.{tenths} of it", *(accuracies(judge, classes, parts).mean() for judge in judges)]
+    training = read(data, "imdb.train")
+    both, order = joined([training, read(data, "imdb.test")]), np.random.default_rng(0).permutation(len(training.texts))
+    classes, counts = (both.classes == POSITIVE).astype(np.int64), (1400, 1800, 6000, len(order))
+    by_label = [order[classes[order] == label] for label in (0, 1)]
+    parts = [(np.r_[by_label[0][: n // 2], by_label[1][: n // 2]], np.arange(len(order), len(classes))) for n in counts]
+    columns = [accuracies(judge_of(method, both.texts, classes), classes, parts) for method in methods]
+    for count, *figures in zip(counts, *columns, strict=True):
+        yield [f"imdb, {count:,} reviews", *figures]
+
+
+def main() -> None:
+    parser = parser_with_data(__doc__)
+    parser.add_argument("--figures", type=Path, default=FIGURES, help="where to write sentiment-paper.png")
+    options = parser.parse_args()
+    (texts, labels), folds = read(options.data, "polarity2.all"), film_folds(options.data)
+    classes, parts = (labels == POSITIVE).astype(np.int64), list(splits(folds))
+    ours = {
+        method: [accuracies(judge_of(method, texts, classes, n + 1), classes, parts) for n in range(len(published))]
+        for method, published in PUBLISHED.items()
+    }
+    for method, title in TITLES.items():
+        print_table([f"{title}, n", "Table I", "streamer", "Table II", "streamer, tagged"], table(method, ours))
+    draw(ours, options.figures)
+    ncd = accuracies(judge_of("ncd", texts, classes), classes, parts).mean()
+    print_table(["Method", "Paper", "streamer"], [["NCD", PUBLISHED_NCD, ncd]])
+    print_table(["Learned from", "LD³(17)", "NB(LD9)", "NB(2)"], more_data(options.data, texts, classes, folds))
+
+
+if __name__ == "__main__":
+    main()
