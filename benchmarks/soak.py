@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import orjson
 import psutil
 from confluent_kafka import KafkaException
+from confluent_kafka.admin import AdminClient
 
 from benchmarks.cluster import local_rig
 from streamer.local.kafka import LocalKafka
@@ -119,6 +120,7 @@ class Soak:
         self._recover()
 
     def _recover(self) -> None:
+        self.rig.admin = AdminClient(self.rig.client)  # The old one's calls about groups would time out for ever.
         for worker in self.workers:
             before = worker.metric("posts_total")
             with suppress(AssertionError):  # The feed may have ended.

@@ -151,7 +151,8 @@ class Enricher:
     def _explained(self, scored: Scored) -> list[Event]:
         events = scored.events()
         texts = [event["corrected_text"] for event in events]
-        spans = self.label_table.learner.explain(tokenise(texts), scored.classes.clip(0))
+        keys = text_keys(scored.corrected.tokens)
+        spans = self.label_table.learner.explain(tokenise(texts), scored.classes.clip(0), keys)
         for event, text, found in zip(events, texts, spans, strict=True):
             if event["sentiment"]:
                 event["sentiment"]["explanation"] = [

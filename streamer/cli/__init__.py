@@ -10,12 +10,14 @@ from streamer.cli import (
     dead_letters,
     demo,
     enrich,
+    evaluate_sentiment,
     evaluate_spelling,
     feedback,
     run,
     sample,
     send,
     tail,
+    train,
     vocabulary,
 )
 from streamer.cli.inputs import BAD_ROWS
@@ -52,7 +54,7 @@ def evaluate() -> None:
     """Score the models on labelled files."""
 
 
-for module in (demo, broker, run, enrich, send, sample, tail, feedback, vocabulary, dead_letters):
+for module in (demo, broker, run, enrich, send, sample, tail, feedback, vocabulary, dead_letters, train):
     main.add_command(module.command)
-for module in (evaluate_spelling,):
+for module in (evaluate_sentiment, evaluate_spelling):
     evaluate.add_command(module.command)
