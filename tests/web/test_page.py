@@ -109,6 +109,18 @@ def test_a_long_post_is_cut_until_asked_for(worker, visit):
     expect(post).to_contain_text("The end.")
 
 
+def test_on_a_touch_screen_the_feed_does_not_move_while_in_view(rig, visit):
+    page = visit(rig.worker(), has_touch=True, is_mobile=True, viewport={"width": 360, "height": 700})
+    rig.send("posts", [POST])
+    odd_post(page).scroll_into_view_if_needed()
+    place = odd_post(page).bounding_box()
+    rig.send("posts", [{"text": "A later post"}])
+    (newer := page.get_by_role("button", name="Show 1 new")).wait_for()
+    assert odd_post(page).bounding_box() == place
+    newer.tap()
+    expect(page.locator("#feed li").first).to_contain_text("A later post")
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 320)])
 def test_it_fits_and_passes_the_accessibility_rules(worker, visit, scheme, width):
     page = visit(worker, color_scheme=scheme, viewport={"width": width, "height": 800}, reduced_motion="reduce")

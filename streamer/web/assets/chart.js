@@ -21,9 +21,10 @@ function paths(values, x, y, floor) {
   });
 }
 
-export function sparkline(holder, all) {
+/** Its top is at `least` or more, which keeps a trifle from looking like a peak. */
+export function sparkline(holder, all, least = 0) {
   const values = all.length === 1 ? [...all, ...all] : all.slice(-spanOf(all.length) - 1), span = values.length - 1;
-  const most = Math.max(...values) || 1;
+  const most = Math.max(least, ...values) || 1;
   const lines = paths(values, (at) => 300 - (300 * (values.length - 1 - at)) / span, (value) => 34 - (34 * value) / most, () => 0);
   holder.replaceChildren(shape("svg", { viewBox: "0 0 300 34", preserveAspectRatio: "none", "aria-hidden": true }, lines));
 }

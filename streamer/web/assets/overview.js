@@ -7,6 +7,7 @@ import { added, averages, shares, sum } from "./series.js";
 const RATE_SECONDS = 5;
 const SHARE_SECONDS = 30;
 const LAGS_KEPT = 300;
+const NOTABLE_LAG = 100;
 
 const sentiment = new Chart(find("#sentiment .chart"), { name: "Sentiment over time", stacked: true, places: 0 });
 const spelling = new Chart(find("#spelling .chart"), { name: "Spelling errors over time", stacked: false, places: 1 });
@@ -22,7 +23,7 @@ export function showOverview({ history, lag, accuracy, labels }) {
 
   lags.push(lag.records);
   lags.splice(0, lags.length - LAGS_KEPT);
-  tile("#lag", lag.seconds ? duration(lag.seconds) : "0 s", `${counted(lag.records, "record")} waiting`, lags);
+  tile("#lag", lag.seconds ? duration(lag.seconds) : "0 s", `${counted(lag.records, "record")} waiting`, lags, NOTABLE_LAG);
 
   const words = sum(all.words), errors = sum(all.errors);
   const detail = words ? `${number(errors)} of ${counted(words, "word")}` : "No words yet";
@@ -44,10 +45,10 @@ export function showOverview({ history, lag, accuracy, labels }) {
   spelling.show(bySource, end, "No words in the last five minutes.");
 }
 
-function tile(selector, figure, hint, values) {
+function tile(selector, figure, hint, values, least) {
   write(find(`${selector} .figure`), figure);
   write(find(`${selector} .hint`), hint);
-  if (values) sparkline(find(`${selector} .spark`), values);
+  if (values) sparkline(find(`${selector} .spark`), values, least);
 }
 
 function duration(seconds) {
