@@ -98,7 +98,7 @@ services:
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
       - grafana:/var/lib/grafana
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:3000/api/health"]
       interval: 10s
       timeout: 5s
       start_period: 30s

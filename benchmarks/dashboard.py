@@ -8,6 +8,7 @@ beside the noise, so the parts are also timed by themselves, at their worst.
 
 import asyncio
 import itertools
+import signal
 import statistics
 import time
 from collections.abc import Callable
@@ -17,7 +18,6 @@ from unittest.mock import Mock
 from aiohttp.test_utils import make_mocked_request
 
 from benchmarks.cluster import local_rig
-from benchmarks.http_api import stream_cost
 from benchmarks.texts import distinct_posts, parser_with_data
 from streamer import Enricher
 from streamer.events import Scored
@@ -25,9 +25,20 @@ from streamer.feeds.records import read_post
 from streamer.metrics import MAX_SOURCES, WINDOW_SECONDS, Metrics
 from streamer.web.activity import Activity
 from streamer.web.backend import Backend
+from tests.rig import Rig, Worker
 from tests.web.browser import chromium
 
 _CALLS = 200
+
+
+def stream_cost(rig: Rig, worker: Worker, posts: list[Any]) -> float:
+    """The worker's CPU-seconds for each post of a backlog."""
+    worker.signal(signal.SIGSTOP)
+    rig.send("posts", posts)
+    before = worker.cpu_seconds()
+    worker.signal(signal.SIGCONT)
+    rig.drained()
+    return float(worker.cpu_seconds() - before) / len(posts)
 
 
 def open_against_closed(posts: list[Any], rounds: int) -> None:

@@ -1,11 +1,10 @@
-"""What does POST /v1/enrich cost the worker, for single posts and for lists, against the same worker's stream?
+"""What does POST /v1/enrich cost the worker, for single posts and for lists, against the stream?
 
-python -m benchmarks.http_api --data DIR [--rounds 3]
+python -m benchmarks.http_api --data DIR [--rounds 5]
 """
 
-import signal
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -14,21 +13,12 @@ from typing import Any
 import orjson
 
 from benchmarks.cluster import local_rig
+from benchmarks.stream import measure
 from benchmarks.texts import distinct_posts, parser_with_data
 from tests.rig import Rig, Worker
 
-SINGLES = 2000
+SINGLES = 5000
 LIST_SIZE = 1000
-
-
-def stream_cost(rig: Rig, worker: Worker, posts: Sequence[Any]) -> float:
-    """The worker's CPU-seconds for each post of a backlog."""
-    worker.signal(signal.SIGSTOP)
-    rig.send("posts", posts)
-    before = worker.cpu_seconds()
-    worker.signal(signal.SIGCONT)
-    rig.drained()
-    return float(worker.cpu_seconds() - before) / len(posts)
 
 
 def request_cost(worker: Worker, requests: Iterable[Any]) -> float:
@@ -52,25 +42,22 @@ def _ids(body: bytes) -> list[str]:
 
 def main(data: Path, rounds: int) -> None:
     posts, costs = distinct_posts(data, "tweets"), []
-    size = (len(posts) // (rounds + 1) - SINGLES) // 2 // LIST_SIZE * LIST_SIZE
-    fresh = iter(posts)
-
-    def take(count: int) -> list[Any]:
-        return [next(fresh) for _ in range(count)]
-
-    with local_rig() as (_, rig):
-        worker = rig.worker()
-        for _ in range(rounds + 1):
-            lists = request_cost(worker, [take(LIST_SIZE) for _ in range(size // LIST_SIZE)]) / LIST_SIZE
-            costs.append((request_cost(worker, take(SINGLES)), lists, stream_cost(rig, worker, take(size))))
-    single, lists, stream = map(statistics.median, zip(*costs[1:], strict=True))
-    print(f"Medians of {rounds} rounds, after one to warm up. No post is sent twice.")
-    print(f"one post a request  {single * 1e6:6.1f} µs  {1 / single:,.0f} requests per CPU-second")
-    print(f"lists of {LIST_SIZE:,}      {lists * 1e6:6.1f} µs a post  {lists / stream:.2f}x the stream's cost")
-    print(f"stream              {stream * 1e6:6.1f} µs a post, in backlogs of {size:,}")
+    starts = range(SINGLES, len(posts) - LIST_SIZE + 1, LIST_SIZE)
+    with local_rig() as (kafka, outer):
+        for _ in range(rounds):
+            with Rig(kafka.address, outer.folder) as rig:
+                single = request_cost(worker := rig.worker(), posts[:SINGLES])
+                listed = request_cost(worker, [posts[start : start + LIST_SIZE] for start in starts]) / LIST_SIZE
+            with Rig(kafka.address, outer.folder) as rig:
+                costs.append((single * 1e6, listed * 1e6, measure(rig, "streamer", posts, data).microseconds))
+    single, listed, stream = map(statistics.median, zip(*costs, strict=True))
+    print(f"Medians of {rounds} rounds of {len(posts):,} tweets. No worker sees a text twice.")
+    print(f"one post a request  {single:6.1f} µs  {1e6 / single:,.0f} requests per CPU-second")
+    print(f"lists of {LIST_SIZE:,}      {listed:6.1f} µs a post  {listed / stream:.2f}x the stream's cost")
+    print(f"stream              {stream:6.1f} µs a post")
 
 
 if __name__ == "__main__":
     parser = parser_with_data(__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     main(**vars(parser.parse_args()))

@@ -62,7 +62,7 @@ def watched(kafka, tmp_path_factory):
     folder = tmp_path_factory.mktemp("prometheus")
     with Rig(kafka.address, folder) as rig:
         options = ["--partitions", 2, *(part for source in SOURCES for part in ("--metric-source", source))]
-        workers = [rig.worker(*options), rig.worker(*options)]
+        workers = [worker.ready() for worker in [rig.worker(*options, wait=False) for _ in range(2)]]
         prometheus = Prometheus(folder, workers)
         try:
             until(lambda: len(prometheus.query("count_over_time(streamer_ready[1m]) > 2")) == 2, every=0.2)
