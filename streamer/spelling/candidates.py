@@ -20,11 +20,9 @@ _SPACE_OMITTED = 9 * NAT
 _SPACE_INSERTED = 8 * NAT
 _BEHIND_BEST = 6 * NAT
 _BEHIND_WORD = 3 * NAT
-_BEHIND_NON_WORD = 5 * NAT
+_BEHIND_NON_WORD = 6 * NAT
 _UNSEEN_RARITY = 17.0
 _PER_STRANGENESS = 0.3
-
-_LISTED = lx.DICTIONARY | lx.NAME | lx.SLANG
 
 
 @step
@@ -47,12 +45,19 @@ def neighbours(tokens: Tokens, readings: np.ndarray, token: int, way: int, stop:
 
 
 @step
+def may_join(flags: int, following: int) -> bool:
+    """Whether two tokens, by their flags, may be the halves of a word."""
+    halves = (flags & lx.OPENS_COMPOUND != 0) | (flags & lx.LISTED == 0)
+    return (following & PLAIN != 0) & (halves | (following & lx.LISTED == 0))
+
+
+@step
 def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: int) -> int:
     """The word that a token and the next one make, if they may be its halves; else UNKNOWN."""
     flags, following = readings[token].flags, readings[token + 1].flags
-    if not following & PLAIN or (flags & _LISTED and following & _LISTED and not flags & lx.OPENS_COMPOUND):
-        return lx.UNKNOWN
     start, end = tokens.start[token + 1], tokens.end[token + 1]
+    if tokens.chars[end] == ord("-"):
+        return lx.UNKNOWN
     if start != tokens.end[token] + 1 or tokens.chars[start - 1] != ord(" ") or end - start > MAX_LETTERS:
         return lx.UNKNOWN
     if tokens.shape[token + 1] & (tk.CAPITALISED | tk.INNER_CAPITAL) and (
@@ -94,15 +99,15 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
     word, flags = np.int64(readings[token].word), readings[token].flags
     if end - start > MAX_LETTERS:
         return 0
+    suspect.length, suspect.rarity = end - start, 0.0
     suspect.left, suspect.far_left = neighbours(tokens, readings, token, np.int64(-1), suspect.first - 1)
-    if guards.is_name(lexicon, shape, word, suspect.left == lx.BOUNDARY):
+    if guards.is_name(lexicon.words[word], tokens.shape, suspect):
         return 0
     suspect.right, suspect.far_right = neighbours(tokens, readings, token, np.int64(1), suspect.last)
-    suspect.length, suspect.rarity = end - start, 0.0
     typed, count = work.typed[: end - start + 2], np.int64(0)
     if not flags & lx.DICTIONARY:
         spell_out(tokens.folded, start, end, typed)
-        if guards.is_stretched(typed) or guards.is_variant(lexicon, tokens, token):
+        if guards.is_stretched(typed) or (not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, token)):
             return 0
     if word == lx.UNKNOWN:
         count = search(lexicon, model.index, model.costs, typed, work.search, found)
@@ -110,7 +115,7 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
         rival = lexicon.rivals[at]
         put(found, count, np.int64(rival.word), np.int64(rival.cost), np.int64(rival.edits), np.int64(0))
         count += 1
-    if flags & lx.DOUBTFUL and not flags & _LISTED:
+    if flags & lx.DOUBTFUL and not flags & lx.LISTED:
         count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
     if joined != lx.UNKNOWN:
         put(found, count, joined, np.int64(_SPACE_INSERTED), np.int64(1), np.int64(0))

@@ -1,7 +1,7 @@
 """The error model: how unlikely it is that someone who means one word types another.
 
-An edit distance with transpositions, in which each edit's cost depends on the letters around it (after Kernighan,
-Church and Gale 1990). The costs are one array of bytes, in NATths, indexed by a table below and three letters.
+An edit distance with transpositions, in which each edit's cost depends on the letters around it.
+The costs are one array of bytes, in NATths, indexed by a table below and three letters.
 """
 
 import numpy as np

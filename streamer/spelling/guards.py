@@ -4,31 +4,47 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import ALPHABET, Lexicon, find
+from streamer.spelling.lexicon import Lexicon, Record, find, letter_set
 from streamer.text import tokens as tk
 from streamer.text.patterns import is_name_part, key_between
 from streamer.text.tokens import Tokens, extend_key
-
-USUALLY_CAPITALISED = 128
 
 _ELLIPSIS = ord("…")
 _LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
 """A mark that makes one thing of the letters on its two sides: notes.txt, sh!t, R&B."""
 _BLEEPS = np.isin(np.arange(128), [ord(mark) for mark in "@#$%"])
-_DRAWN_OUT = np.isin(np.arange(len(ALPHABET)), [ALPHABET.index(letter) for letter in "aeiouyhwz"])
+_DRAWN_OUT = letter_set("aeiouyhwz")
+_RAREST_TO_STRETCH = 12 * lx.NAT
+LONGER_THAN_A_NAME = 8
+"""Few brands respell a word of this many letters."""
 
 
 @step
-def is_name(lexicon: Lexicon, shape: int, word: int, opens_sentence: bool) -> bool:
-    """Whether the capitals say that it is a name: iPhone, a capitalised Lyft, or Bose inside a sentence."""
-    if shape & tk.INNER_CAPITAL:
-        return shape & tk.HAS_LOWER != 0
-    known = lexicon.words[word]
-    if not shape & tk.CAPITALISED or known.flags & lx.USUALLY_WRONG:
+def is_name(known: Record, shapes: np.ndarray, suspect: Record) -> bool:
+    """Whether its capitals make a word a name or an acronym: iPhone, Lyft, or any word inside a sentence.
+
+    Capitals say less in a text that is shouted, and little of a well-known misspelling.
+    """
+    token, shape = suspect.token, shapes[suspect.token]
+    if shape & tk.INNER_CAPITAL and shape & tk.HAS_LOWER:
+        return True
+    if not shape & tk.CAPITALISED:
         return False
-    if known.flags & lx.DICTIONARY:
-        return not opens_sentence and known.capitals >= USUALLY_CAPITALISED
-    return known.flags & lx.NAME != 0
+    if known.flags & lx.USUALLY_WRONG and (
+        suspect.length >= LONGER_THAN_A_NAME or shape & tk.INNER_CAPITAL or known.flags & lx.NEGATION
+    ):
+        return False
+    if known.flags & lx.NAME and not known.flags & lx.DICTIONARY:
+        return True
+    if shape & tk.INNER_CAPITAL:
+        before = token > suspect.first and _is_shouted(shapes[token - 1])
+        return not (before or (token + 1 < suspect.last and _is_shouted(shapes[token + 1])))
+    return suspect.left != lx.BOUNDARY
+
+
+@step
+def _is_shouted(shape: int) -> bool:
+    return shape & (tk.CAPITALISED | tk.HAS_LOWER) == tk.CAPITALISED
 
 
 @step
@@ -58,20 +74,23 @@ def is_fragment(tokens: Tokens, token: int, last: int) -> bool:
 
 @step
 def is_stretched(typed: np.ndarray) -> bool:
-    """Sooo, yesss, lovee; but not litttle or untill."""
+    """Sooo and yesss, but not litttle."""
     length = len(typed) - 2
     for at in range(3, length + 1):
         tripled = typed[at] == typed[at - 1] and typed[at] == typed[at - 2]
         if tripled and (_DRAWN_OUT[typed[at]] or at == 3 or at == length or typed[at + 1] == typed[at]):
             return True
-    return typed[length] == typed[length - 1] and _DRAWN_OUT[typed[length]]
+    return False
 
 
 @step
 def is_variant(lexicon: Lexicon, tokens: Tokens, token: int) -> bool:
-    """Whether an unlisted word is a listed one with a dropped g, or with an ending such as 's or 'll."""
+    """Whether an unlisted word is a known one with its last letter doubled, its g dropped, or 's, 'd or 'll added."""
     text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
-    if end - start > 4 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
+    if end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
+        single = lexicon.words[find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))]
+        return single.flags & lx.LISTED != 0 and single.rarity < _RAREST_TO_STRETCH
+    if end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
         whole = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
         return lexicon.words[whole].flags & lx.DICTIONARY != 0
     if text[end - 2] == ord("'") and (text[end - 1] == ord("s") or text[end - 1] == ord("d")):

@@ -4,11 +4,14 @@ The first `len(Lexicon.common)` words are the *common* ones: the language model 
 out and can be proposed. Logarithms are stored as bytes, in `NAT`ths.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from streamer.kernels import step
+
+Record = Any
+"""One element of a structured array. Compiled code reads its fields as attributes."""
 
 NAT = 8
 
@@ -26,6 +29,7 @@ DICTIONARY = 1
 NAME = 2
 """A dictionary has it as a name or an abbreviation."""
 SLANG = 4
+LISTED = DICTIONARY | NAME | SLANG
 TARGET = 8
 """May be proposed as a correction."""
 NEGATION = 16
@@ -38,7 +42,8 @@ DOUBTFUL = 128
 
 WORD = np.dtype(
     [
-        ("check", "u2"),  # More bits of the key.
+        ("check", "u1"),  # More bits of the key.
+        ("chatty", "i1"),  # The log of its frequency in tweets over that in reviews.
         ("flags", "u1"),
         ("rarity", "u1"),  # Minus the log of its frequency in English.
         ("social", "u1"),  # The log of one more than its count in posts.
@@ -75,7 +80,7 @@ class Lexicon(NamedTuple):
 def split_key(key: np.uint64) -> tuple[int, int, int]:
     """A key's first slot, its tag and its check."""
     mixed = np.int64(((key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(16))
-    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFFFF  # type: ignore[return-value]
+    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFF  # type: ignore[return-value]
 
 
 @step
@@ -95,6 +100,11 @@ def spell_out(folded: np.ndarray, start: int, end: int, letters: np.ndarray) -> 
     letters[0] = letters[end - start + 1] = 0
     for at in range(start, end):
         letters[at - start + 1] = APOSTROPHE if folded[at] == ord("'") else folded[at] - (ord("a") - 1)
+
+
+def letter_set(letters: str) -> np.ndarray:
+    """For each place in the alphabet, whether it is one of these letters."""
+    return np.array([letter in letters for letter in ALPHABET])
 
 
 def encode(word: str) -> np.ndarray:

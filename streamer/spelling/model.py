@@ -7,6 +7,7 @@ import numpy as np
 
 from streamer.spelling.channel import GRID_SHAPE
 from streamer.spelling.context import Context
+from streamer.spelling.evidence import EVIDENCE, FEATURES
 from streamer.spelling.lexicon import MAX_LETTERS, Lexicon
 from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, SearchSpace
 from streamer.spelling.survey import SURVEY
@@ -16,7 +17,6 @@ FORMAT_VERSION = 1
 
 FINALISTS = 4
 """How many candidates for one word reach the ranker."""
-FEATURES = 72
 HIDDEN = 32
 
 
@@ -27,15 +27,19 @@ class Model(NamedTuple):
     context: Context
     ranker: np.ndarray
     """float32, flat: see `ranker`."""
+    bars: np.ndarray
+    """How sure the ranker must be that a word is wrong, in a careful text and in a casual one, by kind of word."""
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
         lexicon, index, context = ([arrays[name] for name in part._fields] for part in (Lexicon, Index, Context))
-        return cls(Lexicon(*lexicon), Index(*index), arrays["costs"], Context(*context), arrays["ranker"])
+        return cls(
+            Lexicon(*lexicon), Index(*index), arrays["costs"], Context(*context), arrays["ranker"], arrays["bars"]
+        )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         parts = self.lexicon._asdict() | self.index._asdict() | self.context._asdict()
-        return parts | {"costs": self.costs, "ranker": self.ranker}
+        return parts | {"costs": self.costs, "ranker": self.ranker, "bars": self.bars}
 
 
 SUSPECT = np.dtype(
@@ -56,13 +60,15 @@ class Workspace(NamedTuple):
     typed: np.ndarray
     search: SearchSpace
     candidates: np.ndarray
+    evidence: np.ndarray
     features: np.ndarray
+    """The evidence again, as a matrix."""
     hidden: np.ndarray
     chances: np.ndarray
 
     @classmethod
     def create(cls) -> "Workspace":
-        letters = MAX_LETTERS + 2
+        letters, evidence = MAX_LETTERS + 2, np.zeros(FINALISTS, EVIDENCE)
         return cls(
             survey=np.zeros(1, SURVEY),
             suspect=np.zeros(1, SUSPECT),
@@ -71,7 +77,8 @@ class Workspace(NamedTuple):
                 np.zeros(letters, np.uint8), np.zeros(MAX_KEYS, np.int64), np.zeros(GRID_SHAPE, np.int64)
             ),
             candidates=np.zeros(SHORTLIST + MAX_LETTERS + 2, CANDIDATE),
-            features=np.zeros((FINALISTS, FEATURES), np.float32),
+            evidence=evidence,
+            features=evidence.view(np.float32).reshape(FINALISTS, FEATURES),
             hidden=np.zeros(2 * HIDDEN, np.float32),
             chances=np.zeros(FINALISTS),
         )

@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from streamer.kernels import step
-from streamer.spelling.model import FEATURES, HIDDEN
+from streamer.spelling.evidence import FEATURES
+from streamer.spelling.model import HIDDEN
 
 _SECOND_LAYER = (FEATURES + 1) * HIDDEN
 _OUTPUT = _SECOND_LAYER + (HIDDEN + 1) * HIDDEN

@@ -4,30 +4,32 @@ import numpy as np
 
 from streamer.kernels import kernel, step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.candidates import gather, joined_word, keep_finalists
+from streamer.spelling.candidates import gather, joined_word, keep_finalists, may_join
+from streamer.spelling.decision import choose
 from streamer.spelling.features import describe
 from streamer.spelling.guards import is_fragment
-from streamer.spelling.lexicon import Lexicon
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
-from streamer.spelling.survey import PLAIN, is_foreign, survey_text
+from streamer.spelling.survey import PLAIN, TRANSPARENT, is_foreign, survey_text
 from streamer.text.tokens import Tokens
 
 CHANGE = np.dtype([*[(name, "i4") for name in ("row", "start", "end", "word", "second")], ("confidence", "f4")])
 NOT_ENGLISH = -1
 
-MIN_CONFIDENCE = 0.6
-"""Tuned for F0.5 on the cross-validated train sets."""
-SURE_OF_NEGATION = 0.9
+
+@step
+def is_suspect(readings: np.ndarray, token: int, last: int) -> bool:
+    """Most words end here."""
+    flags = readings[token].flags
+    following = readings[token + 1].flags if token + 1 < last else 0
+    return (flags & PLAIN != 0) & ((flags & lx.DOUBTFUL != 0) | may_join(flags, following))
 
 
 @step
 def examine(model: Model, tokens: Tokens, readings: np.ndarray, token: int, work: Workspace) -> int:
     """Leave a token's finalists and their features in the workspace, and return their number: mostly 0."""
     suspect, flags, joined = work.suspect[0], readings[token].flags, np.int64(lx.UNKNOWN)
-    if not flags & PLAIN:
-        return 0
-    if token + 1 < suspect.last:
+    if token + 1 < suspect.last and may_join(flags, readings[token + 1].flags):
         joined = joined_word(model.lexicon, tokens, readings, token)
     if not flags & lx.DOUBTFUL and joined == lx.UNKNOWN:
         return 0
@@ -39,20 +41,6 @@ def examine(model: Model, tokens: Tokens, readings: np.ndarray, token: int, work
         return 0
     describe(model, tokens, readings, count, work)
     return count
-
-
-@step
-def _choose(lexicon: Lexicon, flags: int, finalists: np.ndarray, chances: np.ndarray, count: int) -> int:
-    """The finalist to accept, or -1. Whether a word is a negation may not rest on a guess."""
-    best, negative = 0, 0.0
-    for at in range(count):
-        best = at if chances[at] > chances[best] else best
-        if (lexicon.words[finalists[at].word].flags | lexicon.words[finalists[at].second].flags) & lx.NEGATION:
-            negative += chances[at]
-    if chances[best] < MIN_CONFIDENCE or not lexicon.words[finalists[best].word].flags & lx.TARGET:
-        return -1
-    in_doubt = 1 - SURE_OF_NEGATION < negative < SURE_OF_NEGATION
-    return -1 if in_doubt and not flags & lx.NEGATION else best
 
 
 @kernel
@@ -75,12 +63,14 @@ def scan(
             continue
         suspect.first, suspect.last = tokens.first[row], tokens.last[row]
         for token in range(suspect.first, suspect.last):
+            if not is_suspect(readings, token, suspect.last):
+                continue
             count = examine(model, tokens, readings, token, work)
             if count == 0:
                 continue
             chances = work.chances
             rank(model.ranker, work.features, count, work.hidden, chances)
-            best = _choose(model.lexicon, readings[token].flags, work.candidates, chances, count)
+            best = choose(model.lexicon.words, model.bars, readings[token].flags, count, work)
             if best < 0:
                 continue
             chosen, change, origin = work.candidates[best], changes[made], tokens.origin[row]
@@ -88,7 +78,7 @@ def scan(
             change.start, change.end = tokens.start[token] - origin, tokens.end[token + chosen.joins] - origin
             readings[token].state = chosen.second if chosen.second else chosen.word
             if chosen.joins:
-                readings[token + 1].flags, readings[token + 1].state = 0, 0xFFFF
+                readings[token + 1].flags, readings[token + 1].state = 0, TRANSPARENT
             counts[1, row] += 1
             made += 1
     return made

@@ -10,7 +10,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling.channel import edit_cost
-from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon
+from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, letter_set
 
 BUCKET_BITS = 17
 MAX_KEYS = 2 * MAX_LETTERS + 2
@@ -32,9 +32,12 @@ _BEAM = 9 * NAT
 _CHEAPEST_EDIT = 5 * NAT
 _DEAREST = 30 * NAT
 _MIN_SOUNDS_TO_DROP_ONE = 4
+_SPELLED_BY_EAR, _PER_EDIT_BY_EAR = 11 * NAT, 2 * NAT
 
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * at + 1, 2**64) >> 1 for at in range(MAX_LETTERS + 2)], np.int64)
-_A, _C, _E, _F, _G, _H, _I, _K, _N, _O, _P, _R, _S, _T, _W, _Y = map(ALPHABET.index, "acefghiknoprstwy")
+_A, _C, _F, _G, _H, _I, _K, _N, _O, _P, _R, _S, _T, _W = map(ALPHABET.index, "acfghiknoprstw")
+_SOFTENS_C = letter_set("eiyh")
+_SOUNDED_FIRST = letter_set("wh")
 _SOUNDS = np.array([ALPHABET.index(sound) for sound in "  bkd fg  gklmn pkrst f s s "], np.uint8)
 """What each letter sounds like where no rule applies: nothing, for a vowel."""
 
@@ -59,7 +62,7 @@ def sound_out(letters: np.ndarray, sounds: np.ndarray) -> int:
     for at in range(1, len(letters) - 1):
         letter, after = letters[at], letters[at + 1]
         sound = _SOUNDS[letter]
-        if letter == _C and (after == _E or after == _I or after == _Y or after == _H):
+        if letter == _C and _SOFTENS_C[after]:
             sound = _S
         elif letter == _P and after == _H:
             sound = _F
@@ -68,7 +71,7 @@ def sound_out(letters: np.ndarray, sounds: np.ndarray) -> int:
         elif (letter == _G and after == _H and at > 1) or (letter == _K and after == _N):
             continue
         elif at == 1 and sound == 0 and not (letter == _W and after == _R):
-            sound = letter if letter == _W or letter == _H else _A
+            sound = letter if _SOUNDED_FIRST[letter] else _A
         if sound != 0 and sound != sounds[count]:
             count += 1
             sounds[count] = sound
@@ -90,6 +93,15 @@ def _add_keys(letters: np.ndarray, length: int, salt: int, drop: bool, keys: np.
             keys[count] = shorter
         shorter += (np.int64(letters[at]) - np.int64(letters[at + 1])) * _MULTIPLIERS[at]
     return count + 1
+
+
+@step
+def sound_key(letters: np.ndarray, space: SearchSpace) -> int:
+    """Equal for words that sound alike."""
+    key = 0
+    for at in range(1, sound_out(letters, space.sounds) + 1):
+        key += space.sounds[at] * _MULTIPLIERS[at]
+    return key
 
 
 @step
@@ -136,7 +148,10 @@ def search(
 ) -> int:
     """Put into `found` the words that best explain a spelling out of context, in no order. Returns their number."""
     count, worst, limit = 0, 0, np.int64(1 << 20)
-    for key in range(keys_of(typed, len(typed) > 4, space)[1]):
+    spelled, keys = keys_of(typed, len(typed) > 4, space)
+    for turn in range(keys):
+        key = (spelled + turn) % keys  # The key of the whole sound goes first, as its words may be cheaper.
+        sounds_alike = key == spelled and keys - spelled > _MIN_SOUNDS_TO_DROP_ONE
         bucket, tag = bucket_and_tag(space.keys[key])
         for at in range(index.starts[bucket], index.starts[bucket + 1]):
             word = np.int64(index.entries[at]) & 0xFFFF
@@ -149,6 +164,8 @@ def search(
             if skip:
                 continue
             cost, edits = edit_cost(costs, lexicon.letters[letters_of(lexicon.common, word)], typed, space.grid)
+            if sounds_alike:
+                cost = min(cost, _SPELLED_BY_EAR + edits * _PER_EDIT_BY_EAR)
             if edits == 0 or cost > _DEAREST or cost + rarity >= limit:
                 continue
             put(found, count if count < SHORTLIST else worst, word, cost, edits, cost + rarity)

@@ -15,15 +15,24 @@ PLAIN = 256
 TRANSPARENT = 0xFFFF
 """The state of a mark that context is read through, such as a hyphen or a quotation mark."""
 
-SURVEY = np.dtype([(count, "i4") for count in ("words", "odd", "wrong", "slang", "capitals", "tags", "foreign")])
-"""How many of a text's tokens are words; unlisted, misspelled, slang or capitalised words; tags; foreign words."""
+SURVEY = np.dtype(
+    [
+        (count, "i4")
+        for count in ("words", "odd", "wrong", "slang", "capitals", "tags", "foreign", "apostrophes", "chatty")
+    ]
+)
+"""How many of a text's tokens are words; unlisted, misspelled, slang or capitalised words; tags; foreign words;
+words with an apostrophe. Last, the sum of its words' chattiness."""
 
 _MARK_STATES = np.full(128, lx.PAUSE, np.uint16)
 _MARK_STATES[[ord(mark) for mark in ".!?"]] = lx.BOUNDARY
 _MARK_STATES[[ord(mark) for mark in "\"'*$#"]] = TRANSPARENT
 
-# Evidence of another language, in NATths. Tuned on the English train sets and on sentences in twenty languages.
+# Evidence of another language, in NATths. Tuned on the train sets, by reading the posts that it picks.
 _CLEARLY_FOREIGN = 3 * NAT
+_CLEARLY_ENGLISH = -2 * NAT
+_FOREIGN_PER_ENGLISH = 3
+"""English that quotes a menu or a title may have this many foreign words for each clearly English one."""
 _UNKNOWN_ACCENTED = 3 * NAT
 _OTHER_SCRIPT_LETTER = 2 * NAT
 _ENOUGH_EVIDENCE = 9 * NAT
@@ -50,7 +59,7 @@ def survey_text(
     lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, readings: np.ndarray, survey: np.ndarray
 ) -> None:
     """Fill the readings of a text's tokens and `survey[0]`. `claimed` is empty if there is no vocabulary."""
-    words = odd = wrong = slang = capitals = tags = foreign = 0
+    words = odd = wrong = slang = capitals = tags = foreign = apostrophes = chatty = 0
     for token in range(np.uint64(tokens.first[row]), np.uint64(tokens.last[row])):
         reading, kind, shape = readings[token], tokens.kind[token], tokens.shape[token]
         if kind != tk.WORD:
@@ -70,21 +79,24 @@ def survey_text(
             state = lx.SOME_NAME if capitalised else lx.UNKNOWN
             if flags & lx.USUALLY_WRONG:
                 state = np.int64(lexicon.rivals[known.rivals].word)
-                wrong += 1
         reading.word, reading.state, reading.flags = word, state, flags
         words += 1
+        chatty += known.chatty
         capitals += capitalised
+        apostrophes += shape & tk.HAS_APOSTROPHE != 0
+        wrong += flags & lx.USUALLY_WRONG != 0
         slang += flags & lx.SLANG != 0
-        odd += (flags & (lx.DICTIONARY | lx.NAME | lx.SLANG | lx.USUALLY_WRONG) | capitalised) == 0
+        odd += (flags & (lx.LISTED | lx.USUALLY_WRONG) | capitalised) == 0
     counts = survey[0]
+    counts.chatty = chatty
     counts.words, counts.odd, counts.wrong, counts.slang = words, odd, wrong, slang
-    counts.capitals, counts.tags, counts.foreign = capitals, tags, foreign
+    counts.capitals, counts.tags, counts.foreign, counts.apostrophes = capitals, tags, foreign, apostrophes
 
 
 @step
 def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, readings: np.ndarray) -> bool:
     """Whether a surveyed text is evidently not English. Names say little, so capitalised words count for less."""
-    evidence = witnesses = 0
+    evidence = witnesses = english = 0
     for token in range(tokens.first[row], tokens.last[row]):
         if tokens.kind[token] != tk.WORD or (len(claimed) and claimed[token]):
             continue
@@ -92,11 +104,13 @@ def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, 
         weight = np.int64(lexicon.words[readings[token].word].foreign)
         if shape & tk.NON_LATIN:
             evidence += min(length, 12) * _OTHER_SCRIPT_LETTER if length > 1 else 0
-            witnesses += 2 * (length > 1)
+            witnesses += min(length, 12) // 2 + 1 if length > 1 else 0
             continue
         if shape & tk.NON_ASCII and readings[token].word == lx.UNKNOWN:
             weight = _UNKNOWN_ACCENTED
         witnesses += weight >= _CLEARLY_FOREIGN
+        english += weight < _CLEARLY_ENGLISH
         named = shape & tk.CAPITALISED and shape & tk.HAS_LOWER and token > tokens.first[row]
         evidence += weight // 3 if named else weight
-    return witnesses >= 2 and evidence >= _ENOUGH_EVIDENCE
+    quoted = english >= 2 and english * _FOREIGN_PER_ENGLISH >= witnesses
+    return witnesses >= 2 and evidence >= _ENOUGH_EVIDENCE and not quoted

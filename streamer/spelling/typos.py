@@ -1,4 +1,4 @@
-"""Makes misspellings of the four kinds that Damerau (1964) named, for fitting and for benchmarks."""
+"""Makes misspellings of the four basic kinds, for fitting and for benchmarks."""
 
 from random import Random
 from string import ascii_lowercase

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from models.spelling.recipe import knowledge
 from models.spelling.recipe.curriculum import Curriculum
 from streamer import model_folder
 from streamer.spelling.model import FORMAT_VERSION, KIND
@@ -17,10 +16,8 @@ from streamer.spelling.model import FORMAT_VERSION, KIND
 )
 def main(data: Path, out: Path) -> None:
     """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
-    click.echo("Building the lexicon, the language model and the error model", err=True)
-    known = knowledge.build(data)
-    click.echo("Fitting the ranker", err=True)
-    model = Curriculum(known, data).fit()
+    click.echo("Building the model, which takes a few minutes", err=True)
+    model = Curriculum.from_data(data).fit()
     model_folder.save(out, KIND, FORMAT_VERSION, {}, model.to_arrays())
     click.echo(f"Wrote {out}", err=True)
 

@@ -64,7 +64,7 @@ def trigrams_of(states: np.ndarray) -> np.ndarray:
 
 
 def kneser_ney(states: np.ndarray, size: int, discount: float = 0.85) -> Backoff:
-    """Interpolated Kneser-Ney (Chen and Goodman 1998), except that bigrams use their plain counts."""
+    """Interpolated Kneser-Ney, except that bigrams use their plain counts."""
     pairs, triples = summed(key(states[:-1], states[1:])), summed(trigrams_of(states))
     first, second = pairs.keys >> WORD_BITS, pairs.keys & WORD_MASK
     unigrams = np.bincount(second, minlength=size) + 0.1

@@ -11,8 +11,9 @@ import numpy as np
 from models.spelling.recipe.knowledge import Knowledge
 from models.spelling.recipe.mistakes import Mistake, MistakeMaker
 from streamer.spelling.evaluation import Example, core
-from streamer.spelling.model import FEATURES, FINALISTS, Model, Workspace
-from streamer.spelling.scan import examine
+from streamer.spelling.evidence import FEATURES
+from streamer.spelling.model import FINALISTS, Model, Workspace
+from streamer.spelling.scan import examine, is_suspect
 from streamer.spelling.survey import READING, survey_text
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
@@ -45,6 +46,10 @@ class Cases(NamedTuple):
     source: np.ndarray
     """The number of the example that it came from."""
     made_up: np.ndarray
+    word: np.ndarray
+    """The word as typed, folded."""
+    doubt: np.ndarray
+    """If the answer is KEEP, the chance that a mistake here would have gone unmarked."""
 
     def select(self, rows: np.ndarray) -> "Cases":
         return Cases(*(column[rows] for column in self))
@@ -59,8 +64,13 @@ def collect(knowledge: Knowledge, examples: Sequence[Example], care: Sequence[fl
             typed = example.text.split()
             weights = [float(at not in example.skip) for at in range(len(typed))]
             natural.append(Lesson(typed, example.gold.split(), weights, source))
-            made_up += _with_mistakes(natural[-1], maker, care[source], random)
+            if care[source]:
+                made_up += _with_mistakes(natural[-1], maker, care[source], random)
         parts += _cases_in(knowledge, natural, False), _cases_in(knowledge, made_up, True)
+    return joined(parts)
+
+
+def joined(parts: Sequence[Cases]) -> Cases:
     return Cases(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -72,15 +82,15 @@ def _with_mistakes(lesson: Lesson, maker: MistakeMaker, care: float, random: Ran
     chances = [mistake.chance for mistake in possible]
     copies = max(1, round(_SINGLE_MISTAKES_PER_WORD * len(lesson.gold)))
     for mistake in random.choices(possible, chances, k=copies):
-        yield _applied(lesson, [mistake], care * sum(chances) / copies, 0.0)
+        yield _applied(lesson, [mistake], care * sum(chances) / copies)
     careless = {mistake.at // 2: mistake for mistake in possible if random.random() < _CARELESS_FACTOR * mistake.chance}
     if len(careless) > 1:
-        yield _applied(lesson, list(careless.values()), care * _CARELESS_SHARE, 0.0)
+        yield _applied(lesson, list(careless.values()), care * _CARELESS_SHARE)
 
 
-def _applied(lesson: Lesson, mistakes: list[Mistake], weight: float, weight_of_rest: float) -> Lesson:
+def _applied(lesson: Lesson, mistakes: list[Mistake], weight: float) -> Lesson:
     typed, gold = lesson.gold.copy(), lesson.gold.copy()
-    weights = [weight_of_rest * own for own in lesson.weights]
+    weights = [0.0] * len(typed)
     for at, length, wrong, right, _ in reversed(mistakes):
         typed[at : at + length], gold[at : at + length] = wrong, right
         weights[at : at + length] = [weight, 0.0][: len(wrong)]
@@ -100,7 +110,11 @@ def _examine_all(
         work.suspect[0].first, work.suspect[0].last = tokens.first[row], tokens.last[row]
         for token in range(tokens.first[row], tokens.last[row]):
             state = readings[token].state
-            count = examine(model, tokens, readings, token, work) if wanted[token] else 0
+            count = (
+                examine(model, tokens, readings, token, work)
+                if wanted[token] and is_suspect(readings, token, tokens.last[row])
+                else 0
+            )
             readings[token].state = state
             for at in range(count):
                 candidate = work.candidates[at]
@@ -146,4 +160,6 @@ def _cases_in(knowledge: Knowledge, lessons: list[Lesson], made_up: bool) -> Cas
         np.array(weights)[owners],
         sources,
         np.full(len(heads), made_up),
+        np.array([core(typed[at]) for at in owners], object),
+        np.zeros(len(heads)),
     )

@@ -1,49 +1,97 @@
 """Chooses what the ranker learns from, for the shipped model and for each fold of a cross-validation."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
 import numpy as np
 
-from models.spelling.recipe import cases, sources, training
-from models.spelling.recipe.cases import KEEP
+from models.spelling.recipe import cases, knowledge, sources, training
+from models.spelling.recipe.cases import KEEP, Cases
 from models.spelling.recipe.knowledge import Knowledge
-from streamer.spelling.evaluation import Example
+from models.spelling.recipe.mistakes import mixed_with_another_language
+from streamer.spelling import lexicon as lx
+from streamer.spelling.evaluation import Example, core
+from streamer.spelling.evidence import EVIDENCE
 from streamer.spelling.model import Model
 
 FOLDS = 4
 _UNLABELLED = -1
+_POSTS_PER_CARRIER = 3
+"""Mistakes are put into one post in this many, and weigh as much more."""
+_POSTS_PER_MIXED = 40
+
 # Tuned on the cross-validated train sets.
-CARE = {"reviews": 1.0, "comments": 0.7, "tweets": 0.35}
+CARE = {"reviews": 1.5, "comments": 0.7, "tweets": 0.8}
 """How many mistakes are put into each genre, relative to `mistakes.RATES`."""
-REAL_MISTAKE_WEIGHT = 1.5
-DOUBT = 0.5
+GOLD_WEIGHT = 3.0
+# The chance that a mistake went unmarked: see `Cases.doubt`.
+DOUBT_BY_LENGTH = (4, 7), (0.4, 0.85)
+DOUBT_OF_WORD = 0.5
+DOUBT_OF_CONFUSION = 0.85
+DOUBT_IN_GOLD = 0.6
 
 
 def fold_of(document: str) -> int:
     return sources.stable_hash(document) % FOLDS
 
 
-class Curriculum:
-    """The gold sets and the held-out posts, each as written and with mistakes put in."""
+def _from_posts(known: Knowledge, random: Random) -> Cases:
+    posts = [post for post in known.held_out if post.text.split()]
+    care = [CARE[post.genre] * _POSTS_PER_CARRIER * (at % _POSTS_PER_CARRIER == 0) for at, post in enumerate(posts)]
+    texts = [post.text for post in posts]
+    mixed = [mixed_with_another_language(text, random) for text in random.sample(texts, len(texts) // _POSTS_PER_MIXED)]
+    found = cases.collect(known, [Example(text, text) for text in texts + mixed], care + [0.0] * len(mixed), random)
+    return found._replace(source=np.full(len(found.source), _UNLABELLED))
 
-    def __init__(self, knowledge: Knowledge, data: Path) -> None:
-        self._model = knowledge.model
-        rows = [
-            (Example(post.text, post.text), post.genre, _UNLABELLED) for post in knowledge.held_out if post.text.split()
-        ]
-        for name, genre in sources.GOLD_SETS.items():
-            rows += [(example, genre, fold_of(document)) for document, example in sources.gold_examples(data, name)]
-        examples, genres, folds = zip(*rows, strict=True)
-        self._cases = cases.collect(knowledge, examples, [CARE[genre] for genre in genres], Random(0))
-        self._folds = np.array(folds)[self._cases.source]
+
+def _with_slang(known: Knowledge, example: Example) -> Example:
+    """The tweets' unscored tokens are slang, which is right as typed, or lack an apostrophe."""
+    flags, tokens = known.model.lexicon.words["flags"], example.text.split()
+    words = {at: known.words.numbers.get(core(tokens[at]), lx.UNKNOWN) for at in example.skip}
+    return example._replace(skip=frozenset(at for at, word in words.items() if flags[word] & lx.DICTIONARY))
+
+
+def _from_gold(known: Knowledge, data: Path, random: Random) -> Cases:
+    rows = [
+        (_with_slang(known, example) if genre == "tweets" else example, CARE[genre], fold_of(document))
+        for name, genre in sources.GOLD_SETS.items()
+        for document, example in sources.gold_examples(data, name)
+    ]
+    examples, care, folds = zip(*rows, strict=True)
+    found = cases.collect(known, examples, care, random)
+    return found._replace(source=np.array(folds)[found.source])
+
+
+class Curriculum:
+    """The gold sets and the posts, each as written and with mistakes put in. A case's source is its fold."""
+
+    def __init__(self, data: Path, whole: Knowledge, partial: Iterable[Knowledge]) -> None:
+        random = Random(0)
+        self._model = whole.model
+        self._cases = cases.joined([_from_gold(whole, data, random), *(_from_posts(part, random) for part in partial)])
+        flags = dict(zip(whole.words.spellings, whole.model.lexicon.words["flags"].tolist(), strict=False))
+        recorded = sources.recorded_misspellings().keys() | {typed for _, typed in whole.pairs if len(typed) > 4}
+        wrong = {word for word in recorded if not flags.get(word, 0) & lx.LISTED}
+        wrong |= {word for word, own in flags.items() if own & lx.USUALLY_WRONG}
+        self._misspelled = np.array([word in wrong for word in self._cases.word])
+
+    @classmethod
+    def from_data(cls, data: Path) -> "Curriculum":
+        return cls(data, knowledge.build(data), (knowledge.build(data, part) for part in range(sources.PARTS)))
 
     def fit(self, without_fold: int | None = None) -> Model:
-        """The posts have real mistakes that nobody marked. A first ranker finds them, and the second is spared them."""
-        real = ~self._cases.made_up & (self._cases.answer != KEEP)
-        weighted = self._cases._replace(weight=self._cases.weight * np.where(real, REAL_MISTAKE_WEIGHT, 1))
-        allowed, unlabelled = self._folds != without_fold, self._folds == _UNLABELLED
-        as_written = np.flatnonzero(unlabelled & ~weighted.made_up)
-        first = training.fit(weighted.select(allowed & ~unlabelled), steps=training.STEPS // 3)
-        allowed[as_written] = first.forward(weighted.select(as_written))[0][:, KEEP] > DOUBT
-        return self._model._replace(ranker=training.fit(weighted.select(allowed), steps=training.STEPS).flat())
+        """The posts have mistakes that nobody marked, and so do the gold sets. Those must not be learned as right.
+
+        Known misspellings are left out, and every other word that nobody marked gets the benefit of some doubt.
+        """
+        every, is_post = self._cases, self._cases.source == _UNLABELLED
+        unmarked = ~every.made_up & (every.answer == KEEP)
+        evidence = every.features[:, 0].astype(np.float32).view(EVIDENCE)[:, 0]
+        word = evidence["typed"]["word"]
+        doubt = np.where(word["dictionary"], DOUBT_OF_WORD, np.interp(word["length"], *DOUBT_BY_LENGTH))
+        doubt[evidence["proposal"]["recorded"] > 0] = DOUBT_OF_CONFUSION
+        doubt *= np.where(is_post, 1, DOUBT_IN_GOLD)
+        every = every._replace(weight=every.weight * np.where(is_post, 1, GOLD_WEIGHT), doubt=doubt * unmarked)
+        allowed = (every.source != without_fold) & ~(unmarked & self._misspelled)
+        return self._model._replace(ranker=training.fit(every.select(allowed)).flat())

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 
@@ -16,6 +16,8 @@ _MOST_EDITS = 2
 _MISSPELLED_SHARE = 0.02
 _SMOOTHING = 400
 """How many chances of an edit its neighbours' rate is worth."""
+_ANY_SLIP = 2e-4
+"""Added to the rate of every edit, as the pair files hold few of the unlikeliest."""
 _APOSTROPHE_OMITTED = 0.04
 _APOSTROPHE_INSERTED_BEFORE_S = 0.002
 
@@ -31,10 +33,14 @@ def neighbouring_keys() -> dict[str, str]:
     }
 
 
+def _common_start(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
 def edits_between(meant: str, typed: str) -> Edits:
     """The fewest edits, outside the words' common start and end, as `channel.edit_cost` would look them up."""
-    same = len(commonprefix([meant, typed]))
-    tail = len(commonprefix([meant[same:][::-1], typed[same:][::-1]]))
+    same = _common_start(meant, typed)
+    tail = _common_start(meant[same:][::-1], typed[same:][::-1])
     m, t = encode(meant).tolist(), encode(typed).tolist()
 
     @functools.cache
@@ -105,4 +111,4 @@ def _smoothed(made: np.ndarray, chances: np.ndarray, pools: list[np.ndarray]) ->
     for pool in pools:
         pooled_made, pooled_chances = (np.bincount(pool.ravel(), cells.ravel())[pool] for cells in (made, chances))
         rate = (pooled_made + _SMOOTHING * rate) / (pooled_chances + _SMOOTHING)
-    return np.maximum(rate, 3e-5)
+    return rate + _ANY_SLIP

@@ -13,6 +13,9 @@ from streamer.spelling import lexicon as lx
 from streamer.spelling.model import Model
 from streamer.spelling.ranker import WEIGHTS
 
+_BARS = (0.45, 0.85, 0.985), (0.95, 0.997, 0.99)
+"""Tuned for F0.5 on the cross-validated train sets. Odd spellings in a casual post are often meant."""
+
 
 class Knowledge(NamedTuple):
     model: Model
@@ -23,18 +26,21 @@ class Knowledge(NamedTuple):
     held_out: list[Post]
 
 
-def build(data: Path) -> Knowledge:
+def build(data: Path, without_part: int | None = None) -> Knowledge:
     dictionary, posts = sources.dictionary(), sources.posts(data)
-    counted = [post.text for post in posts if not post.held_out]
+    counted = [post for post in posts if post.part != without_part]
     sphinx = SphinxFile(Path(pocketsphinx.get_model_path("en-us/en-us.lm.bin")))
-    word_list = words.build(dictionary, words.usage_in(counted), sphinx.words)
+    recorded = sources.recorded_misspellings()
+    word_list = words.build(dictionary, words.usage_in(counted), sphinx.words, recorded.keys())
     lexicon, size = word_list.lexicon, len(word_list.lexicon.common)
 
     homophones = sources.homophones(Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")))
     confusions = rivals.known_confusions(word_list, sources.confusions(), homophones)
     general = sphinx.model({word: number for number, word in enumerate(word_list.spellings[:size])}, size)
-    states = language_model.running_text(word_list, counted, words.without_apostrophes(dictionary))
-    frequent = {pair: rate for pair, rate in confusions.items() if rate >= 0.02}
+    states = language_model.running_text(
+        word_list, [post.text for post in counted], words.without_apostrophes(dictionary)
+    )
+    frequent = {pair: rate for pair, rate in confusions.items() if rate >= 0.01}
     context = language_model.build(word_list, general, language_model.with_confusions_mended(states, general, frequent))
 
     pair_files = [sources.pairs(data, name) for name in sources.PAIR_FILES]
@@ -43,7 +49,8 @@ def build(data: Path) -> Knowledge:
     )
     costs = error_model.fit(pair_files, filter(sources.PLAIN.fullmatch, unlisted))
     index = rivals.build_index(word_list)
-    lexicon = rivals.RivalFinder(word_list, index, costs, context.ngrams, confusions, dictionary.regional).lexicon()
-    model = Model(lexicon, index, costs, context, np.zeros(WEIGHTS, np.float32))
+    finder = rivals.RivalFinder(word_list, index, costs, context.ngrams, dictionary.regional)
+    lexicon = finder.lexicon(confusions | rivals.known_misspellings(word_list, recorded))
+    model = Model(lexicon, index, costs, context, np.zeros(WEIGHTS, np.float32), np.array(_BARS))
     pairs = [pair for pairs in pair_files for pair in pairs]
-    return Knowledge(model, word_list, confusions, pairs, [post for post in posts if post.held_out])
+    return Knowledge(model, word_list, confusions, pairs, [post for post in posts if post.part == without_part])

@@ -54,7 +54,7 @@ def with_confusions_mended(states: np.ndarray, general: Backoff, rates: Mapping[
         for word in (np.full(len(at), meant), states[at]):
             windows = key(far_left, left, word), key(left, word, right), key(word, right, far_right)
             chances.append(np.prod([general.trigram(window) + 1e-12 for window in windows], axis=0))
-        mended[at[chances[0] * rate * 2 > chances[1]]] = meant
+        mended[at[chances[0] * rate > chances[1]]] = meant
     return mended
 
 
@@ -138,7 +138,7 @@ def _place(ngrams: np.ndarray, keys: np.ndarray, entries: np.ndarray) -> np.ndar
 
 
 def _group(model: Backoff) -> np.ndarray:
-    """Moves each word, again and again, to the group whose neighbours are most like its own (after Brown et al. 1992)."""
+    """Moves each word, again and again, to the group whose neighbours are most like its own."""
     size, pairs = len(model.unigrams), model.bigrams
     first, second = pairs.keys >> WORD_BITS, pairs.keys & WORD_MASK
     joint = sparse.csr_array((model.unigrams[first] * pairs.values, (first, second)), (size, size))

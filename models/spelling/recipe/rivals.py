@@ -17,11 +17,12 @@ from streamer.spelling.model import Workspace
 from streamer.spelling.search import BUCKET_BITS, MAX_KEYS, Index, SearchSpace, bucket_and_tag, keys_of, letters_of
 
 # The lowest log odds, out of context, at which a rival is worth a look. Tuned on the train sets for speed.
-_ODDS_AGAINST_WORD = -6.0
-_ODDS_AGAINST_NON_WORD = -7.5
+_ODDS_AGAINST_WORD = -5.0
+_ODDS_AGAINST_CONFUSION = -7.8
+_ODDS_AGAINST_NON_WORD = -8.5
 _ODDS_OF_USUALLY_WRONG = -2.0
 _MOST_RIVALS = 5
-_HOMOPHONE_RATE = 0.001
+_HOMOPHONE_RATE = 0.0003
 _SPLIT_RARITY = 7 * NAT
 
 _FOUND_BY_SOUND = 35_000
@@ -79,6 +80,18 @@ def known_confusions(
     }
 
 
+def known_misspellings(words: WordList, recorded: Mapping[str, list[str]]) -> dict[tuple[int, int], float]:
+    """The same for the recorded misspellings that the lexicon has, taking most uses of one to be mistakes."""
+    flags, numbers, rates = words.lexicon.words["flags"], words.numbers, {}
+    for spelling, meanings in recorded.items():
+        typed = numbers.get(spelling, lx.UNKNOWN)
+        for meant in (numbers.get(meaning, lx.UNKNOWN) for meaning in meanings):
+            if typed and not flags[typed] & lx.LISTED and f"{spelling}g" not in meanings and flags[meant] & lx.TARGET:
+                share = words.frequency[typed] / words.frequency[meant] / len(meanings)
+                rates[meant, typed] = min(share * min(len(spelling) / 6, 1) ** 3, 0.05)
+    return rates
+
+
 class RivalFinder:
     def __init__(
         self,
@@ -86,7 +99,6 @@ class RivalFinder:
         index: Index,
         costs: np.ndarray,
         ngrams: np.ndarray,
-        confusions: Mapping[tuple[int, int], float],
         regional: set[str],
     ) -> None:
         self._words, self._index, self._costs, self._ngrams, self._regional = words, index, costs, ngrams, regional
@@ -94,11 +106,11 @@ class RivalFinder:
         self._rarity = words.lexicon.words["rarity"].tolist()
         self._work = Workspace.create()
         self._confused: dict[int, dict[int, float]] = {}
+
+    def lexicon(self, confusions: Mapping[tuple[int, int], float]) -> Lexicon:
+        """The lexicon with every word's rivals, and the flags that follow from them."""
         for (meant, typed), rate in confusions.items():
             self._confused.setdefault(typed, {})[meant] = rate
-
-    def lexicon(self) -> Lexicon:
-        """The lexicon with every word's rivals, and the flags that follow from them."""
         words, rivals = self._words.lexicon.words.copy(), list[Rival]()
         starts, flags = [], self._flags.copy()
         for word, spelling in enumerate(self._words.spellings):
@@ -106,12 +118,12 @@ class RivalFinder:
             if spelling in self._words.settled or not PLAIN.fullmatch(spelling):
                 continue
             own = sorted(self._rivals_of(word), key=lambda rival: -self._odds(word, rival))[:_MOST_RIVALS]
-            unlisted = not flags[word] & (lx.DICTIONARY | lx.NAME)
-            rivals += own
+            unlisted = not flags[word] & lx.LISTED
             if own or (unlisted and self._splits(word)):
                 flags[word] |= lx.DOUBTFUL
             if own and unlisted and self._is_usually_wrong(word, own[0]):
                 flags[word] |= lx.USUALLY_WRONG
+            rivals += own
         words["rivals"], words["flags"] = [*starts, len(rivals)], flags
         return self._words.lexicon._replace(words=words, rivals=np.array(rivals, lx.RIVAL))
 
@@ -122,19 +134,27 @@ class RivalFinder:
         typed, meant = self._words.spellings[word], self._words.spellings[rival[0]]
         if meant.replace("'", "") == typed and (self._rarity[rival[0]] < 14 * NAT):
             return self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG - 1.5
-        return len(typed) > 4 and self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG
+        native = self._words.lexicon.words["foreign"][word] < NAT
+        return native and len(typed) > 4 and rival[2] == 0 and self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG
 
     def _rivals_of(self, word: int) -> Iterator[Rival]:
         confused, real = self._confused.get(word, {}), self._flags[word] & lx.DICTIONARY
         typed = encode(self._words.spellings[word])
+        short = len(self._words.spellings[word]) < 3
         count = _search(self._words.lexicon, self._index, self._costs, typed, self._work)
         found = {meant: (cost, edits) for meant, _, _, cost, edits, _ in self._work.candidates[:count].tolist()}
-        found |= {meant: (round(-math.log(rate) * NAT), 0) for meant, rate in confused.items()}
+        for meant, rate in confused.items():
+            cost = round(-math.log(rate) * NAT)
+            found[meant] = (cost if real else min(cost, found.get(meant, (cost,))[0]), 0)
         for meant, (cost, edits) in found.items():
-            likely = self._odds(word, (meant, cost, edits)) > (_ODDS_AGAINST_WORD if real else _ODDS_AGAINST_NON_WORD)
-            if (likely or confused.get(meant, 0) > _HOMOPHONE_RATE) and (
-                not real or self._may_overrule(word, meant, edits)
-            ):
+            lowest = (
+                _ODDS_AGAINST_CONFUSION
+                if edits == 0
+                else _ODDS_AGAINST_WORD
+                if real or short
+                else _ODDS_AGAINST_NON_WORD
+            )
+            if self._odds(word, (meant, cost, edits)) > lowest and (not real or self._may_overrule(word, meant, edits)):
                 yield meant, cost, edits
 
     def _may_overrule(self, word: int, meant: int, edits: int) -> bool:

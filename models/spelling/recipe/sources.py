@@ -6,6 +6,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,14 +32,14 @@ POSTS = {
 }
 GOLD_SETS = {"ewt-reviews.train": "reviews", "ewt-web.train": "comments", "lexnorm2015-typo.train": "tweets"}
 PAIR_FILES = ("aramaki", "toefl-spell", "norvig-spell-errors")
-_HELD_OUT_PERCENT = 15
+PARTS = 5
 
 
 class Post(NamedTuple):
     text: str
     genre: str
-    held_out: bool
-    """Kept from the counts, so that the ranker can learn from text that is new to them."""
+    part: int
+    """Each part in turn is kept from the counts, so that the ranker can learn from text that is new to them."""
 
 
 class Dictionary(NamedTuple):
@@ -75,9 +76,9 @@ def confusions() -> dict[tuple[str, str], float]:
     for rate, *pairs in own_list("confusions"):
         for pair in pairs:
             meant, typed = re.split("[>=]", pair)
-            rates[meant, typed] = int(rate) / 1000
+            rates[meant, typed] = int(rate) / 10_000
             if "=" in pair:
-                rates[typed, meant] = int(rate) / 1000
+                rates[typed, meant] = int(rate) / 10_000
     return rates
 
 
@@ -110,6 +111,13 @@ def homophones(path: Path) -> list[list[str]]:
     return [words for words in alike.values() if len(words) > 1]
 
 
+def recorded_misspellings() -> dict[str, list[str]]:
+    """What codespell's dictionary says that each misspelling stands for."""
+    lines = (files("codespell_lib") / "data" / "dictionary.txt").read_text("utf-8").lower().splitlines()
+    entries = (line.split("->") for line in lines)
+    return {typed: [word.strip() for word in meant.split(",") if word.strip()] for typed, meant in entries}
+
+
 def posts(data: Path) -> list[Post]:
     found = {}
     for name, genre in POSTS.items():
@@ -117,7 +125,7 @@ def posts(data: Path) -> list[Post]:
             text = html.unescape(record["text"]).replace("`", "'").replace("[NAME]", "@name")
             # CEBaB holds several edits of each review, which must not fall on both sides.
             family = record["id"].split("_")[0] if name.startswith("cebab") else text
-            found[text] = Post(text, genre, stable_hash(family) % 100 < _HELD_OUT_PERCENT)
+            found[text] = Post(text, genre, stable_hash(family) % PARTS)
     return list(found.values())
 
 

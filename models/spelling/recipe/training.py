@@ -1,17 +1,18 @@
-"""Fits the ranker's network to weighted cases: a softmax over each case's finalists and the word as typed, with Adam."""
+"""Fits the ranker's network with Adam: a softmax over each case's finalists and the word as typed."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from models.spelling.recipe.cases import KEEP, Cases
-from streamer.spelling.model import FEATURES, FINALISTS, HIDDEN
+from streamer.spelling.evidence import FEATURES
+from streamer.spelling.model import FINALISTS, HIDDEN
 
 # Tuned on the cross-validated train sets.
-STEPS = 6000
-_BATCH = 512
+STEPS = 8000
+_BATCH = 1024
 _LEARNING_RATE = 0.006
-_DECAY = 0.05
+_DECAY = 0.7
 
 
 class Network(NamedTuple):
@@ -34,8 +35,11 @@ class Network(NamedTuple):
         return odds / odds.sum(axis=1, keepdims=True), present, inputs
 
     def gradients(self, cases: Cases) -> list[np.ndarray]:
-        error, present, inputs = self.forward(cases)
-        error[np.arange(len(error)), cases.answer] -= 1
+        """The likelihood of a case is that of its answer, plus its doubt times that of any other."""
+        chances, present, inputs = self.forward(cases)
+        believed = chances * np.where(np.arange(KEEP + 1) == cases.answer[:, None], 1, cases.doubt[:, None])
+        believed[np.arange(len(believed)), cases.answer] += 1e-20
+        error = (chances - believed / believed.sum(axis=1, keepdims=True)).astype(np.float32)
         upstream, gradients = (error * cases.weight[:, None].astype(np.float32))[:, :KEEP][present][:, None], []
         for layer, below in zip(reversed(self.layers), reversed(inputs), strict=True):
             gradients.append(np.vstack([upstream.sum(axis=0), below.T @ upstream]))
@@ -49,7 +53,7 @@ class Network(NamedTuple):
         return np.concatenate([part.ravel() for part in parts]).astype(np.float32)
 
 
-def fit(cases: Cases, steps: int, seed: int = 0) -> Network:
+def fit(cases: Cases, seed: int = 0) -> Network:
     """Cases are drawn by the square root of their weight, and the other root weights the gradient."""
     random = np.random.default_rng(seed)
     sample = cases.features[random.integers(len(cases.answer), size=50_000), 0].astype(np.float32)
@@ -57,10 +61,10 @@ def fit(cases: Cases, steps: int, seed: int = 0) -> Network:
     layers = [random.normal(0, rows**-0.5, (rows + 1, columns)).astype(np.float32) for rows, columns in shapes]
     network = Network(layers, sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05))
     cases = cases._replace(weight=np.sqrt(cases.weight))
-    draws = random.choice(len(cases.weight), (steps, _BATCH), p=cases.weight / cases.weight.sum())
+    draws = random.choice(len(cases.weight), (STEPS, _BATCH), p=cases.weight / cases.weight.sum())
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     for step, rows in enumerate(draws, 1):
-        rate = _LEARNING_RATE * min(step / 200, 1 - step / (steps + 1))
+        rate = _LEARNING_RATE * min(step / 200, 1 - step / (STEPS + 1))
         for layer, gradient, mean, square in zip(
             layers, network.gradients(cases.select(rows)), means, squares, strict=True
         ):

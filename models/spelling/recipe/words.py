@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 import numba
@@ -11,7 +11,7 @@ import numpy as np
 import wordfreq
 
 from models.spelling.recipe import sources
-from models.spelling.recipe.sources import PLAIN, Dictionary
+from models.spelling.recipe.sources import PLAIN, Dictionary, Post
 from streamer.spelling import lexicon as lx
 from streamer.spelling.lexicon import NAT, Lexicon, encode, split_key
 from streamer.text import tokens as tk
@@ -24,8 +24,11 @@ _COMMON_WORDS = 65_000
 _RAREST = 5e-9
 """Stands for the frequency of a word that wordfreq does not list."""
 _RAREST_NAME_TO_PROPOSE = 4e-6
-_LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
-_RAREST_FOREIGN = 3e-5
+LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
+_RAREST_FOREIGN_TO_ADD = 2e-5
+_RAREST_FOREIGN_SLIP = 1e-4
+"""An English misspelling speaks for another language only if it is a frequent word there."""
+_UNLISTED_ABROAD = 2e-7
 _NEGATION = re.compile(
     r".*n't|(do|does|did|is|was|were|are|has|have|had|could|would|should|ai|ca|wo)nt"
     r"|no|not|nor|none|never|neither|nothing|nobody|nowhere|noone|cannot|without|hardly|barely|scarcely"
@@ -40,6 +43,7 @@ class Usage(NamedTuple):
     total: Counter[str]
     inside: Counter[str]
     capitalised: Counter[str]
+    by_genre: dict[str, Counter[str]]
 
 
 class WordList(NamedTuple):
@@ -59,16 +63,20 @@ def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarra
     return np.clip(np.rint(nats * NAT), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
 
 
-def usage_in(texts: Sequence[str]) -> Usage:
-    usage, tokens = Usage(Counter(), Counter(), Counter()), tokenise(texts)
+def usage_in(posts: Sequence[Post]) -> Usage:
+    usage, tokens = (
+        Usage(Counter(), Counter(), Counter(), defaultdict(Counter)),
+        tokenise([post.text for post in posts]),
+    )
     folded = tokens.folded.tobytes().decode("utf-32-le", "surrogatepass")
-    for first, last in zip(tokens.first.tolist(), tokens.last.tolist(), strict=True):
+    for post, first, last in zip(posts, tokens.first.tolist(), tokens.last.tolist(), strict=True):
         columns = (column[first:last].tolist() for column in (tokens.start, tokens.end, tokens.kind, tokens.shape))
         after_small_word = False
         for start, end, kind, shape in zip(*columns, strict=True):
             if kind == tk.WORD:
                 word = folded[start:end]
                 usage.total[word] += 1
+                usage.by_genre[post.genre][word] += 1
                 usage.inside[word] += after_small_word
                 usage.capitalised[word] += after_small_word and shape & tk.CAPITALISED
             after_small_word = kind == tk.WORD and not shape & tk.CAPITALISED
@@ -78,9 +86,9 @@ def usage_in(texts: Sequence[str]) -> Usage:
 def foreign_frequencies() -> dict[str, float]:
     """Each word's highest frequency in another language that is written in Latin letters."""
     highest = dict.fromkeys(sources.own_words("romanised"), 1e-3)
-    for language in _LANGUAGES.split():
+    for language in LANGUAGES.split():
         for word, frequency in wordfreq.get_frequency_dict(language, "small").items():
-            if frequency > max(highest.get(word, 0), _RAREST_FOREIGN) and word.isalpha():
+            if frequency > highest.get(word, 0) and word.isalpha():
                 highest[word] = frequency
     return highest
 
@@ -93,12 +101,13 @@ def without_apostrophes(dictionary: Dictionary) -> dict[str, str]:
     return {word.replace("'", ""): word for word in contractions if wordfreq.word_frequency(word, "en") > 1e-6}
 
 
-def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str]) -> WordList:
+def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelled: Set[str]) -> WordList:
     """`spoken` is the vocabulary of the general language model."""
     english, foreign = wordfreq.get_frequency_dict("en", "large"), foreign_frequencies()
     bare = without_apostrophes(dictionary)
-    slang = sources.own_words("slang") - bare.keys() | {"yall"}
-    offensive = re.compile(f"(?:{'|'.join(sorted(sources.own_words('offensive')))})(?:e?s|'s)?")
+    clipped = sources.own_words("clipped")
+    slang = sources.own_words("slang") | clipped
+    offensive = re.compile(f"(?:{'|'.join(sorted(sources.own_words('offensive')))})(?:'?s|(?<=[sxh])es)?")
     ordinary = {word for word, level in dictionary.words.items() if level <= DICTIONARY_LEVEL}
     ordinary -= bare.keys() - {"its", "lets", "were", "well", "hell", "shell", "ill", "id", "wed", "shed", "whore"}
     names = {word for word, level in dictionary.names.items() if level <= _NAME_LEVEL} - bare.keys()
@@ -110,15 +119,21 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str]) -> WordLi
     def by_frequency(words: Iterable[str]) -> list[str]:
         return sorted(words, key=lambda word: (-frequency(word), word))
 
+    names -= {word for word in names & misspelled if usage.capitalised[word] < usage.inside[word] / 2}
     in_posts = {word for word, count in usage.total.items() if count > 1}
-    attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys()
+    attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys() - misspelled
     common = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))[:_COMMON_WORDS]
     listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang
     rare = {word for word in english.keys() | listed | in_posts if PLAIN.fullmatch(word) and not word.endswith("'s")}
     accented = {word for word, share in english.items() if share > 1e-7 and word.isalpha() and max(word) < "ɐ"}
-    spellings = [*_STAND_INS, *common, *by_frequency((rare | accented | foreign.keys()) - set(common))]
+    abroad = {word for word, share in foreign.items() if share > _RAREST_FOREIGN_TO_ADD}
+    spellings = [*_STAND_INS, *common, *by_frequency((rare | accented | abroad) - set(common))]
 
-    settled = slang | {word for word in spellings if len(word) == 1 or offensive.fullmatch(word)}
+    settled = slang - clipped | {
+        word
+        for word in spellings
+        if len(word) == 1 or (len(word) == 2 and word in names and word not in ordinary) or offensive.fullmatch(word)
+    }
     words = np.zeros(len(spellings) + 1, lx.WORD)
     frequencies = np.array([frequency(word) for word in spellings])
     openers = set(_OPEN_COMPOUNDS.split())
@@ -136,15 +151,22 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str]) -> WordLi
         level = min(dictionary.words.get(word, 100), max(dictionary.names.get(word, 100), 50))
         expected = (0.25 if word in names else 0.03) if word in ordinary else 0.9 if word in names else 0.4
         capitals = (usage.capitalised[word] + 2 * expected) / (usage.inside[word] + 2)
-        words[number] = (0, flags, 0, 0, level, round(255 * capitals), 0, 0)
+        words[number] = (0, 0, flags, 0, 0, level, round(255 * capitals), 0, 0)
     is_common = np.arange(len(words)) < lx.FIRST_WORD + len(common)
     words["flags"][~is_common] &= 0xFF ^ lx.TARGET
     words["rarity"][:-1] = quantised(-np.log(frequencies))
     words["social"][:-1] = quantised(np.log1p([max(usage.total[word] - 1, 0) for word in spellings]))
+    words["chatty"][:-1] = quantised(_chattiness(spellings, usage.by_genre), np.int8)
     foreignness = [_foreignness(foreign.get(word), share) for word, share in zip(spellings, frequencies, strict=True)]
     words["foreign"][:-1] = quantised(np.array(foreignness), np.int8)
     words["foreign"][[number for number, word in enumerate(spellings) if word in slang or len(word) == 1]] //= 4
-    words[lx.UNKNOWN] = (0, lx.DOUBTFUL, 21 * NAT, 0, 100, 100, NAT // 2, 0)
+    slips = [
+        number
+        for number, word in enumerate(spellings)
+        if word in misspelled and foreign.get(word, 0) < _RAREST_FOREIGN_SLIP
+    ]
+    words["foreign"][slips] //= 4
+    words[lx.UNKNOWN] = (0, 0, lx.DOUBTFUL, 21 * NAT, 0, 100, 100, NAT // 2, 0)
 
     slots = np.zeros(1 << lx.ID_BITS, np.uint32)
     _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
@@ -155,11 +177,19 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str]) -> WordLi
     return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled)
 
 
+def _chattiness(spellings: list[str], counts: dict[str, Counter[str]]) -> np.ndarray:
+    tweets, reviews = (
+        np.array([counts[genre][word] for word in spellings]) / counts[genre].total() + 5e-6
+        for genre in ("tweets", "reviews")
+    )
+    return np.clip(np.log(tweets / reviews), -2, 2)
+
+
 def _foreignness(abroad: float | None, at_home: float) -> float:
     """Other languages' lists hold English words too, so a word that is about as frequent there speaks for English."""
+    ratio = math.log((abroad or _UNLISTED_ABROAD) / at_home)
     if abroad is None:
-        return -3.0 if at_home > 1e-5 else -1.5 if at_home > 1e-6 else 0.0
-    ratio = math.log(abroad / at_home)
+        return max(-4.0, min(ratio, 0.0))
     return max(-4.0, min(ratio - 1.5 * (ratio < 0), 6.0))
 
 

@@ -1,0 +1,1 @@
+"""Benchmarks of the spelling corrector. docs/spelling.md has their results."""

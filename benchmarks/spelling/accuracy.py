@@ -1,0 +1,84 @@
+"""Scores the shipped corrector on sets that it was not fitted on."""
+
+from pathlib import Path
+from random import Random
+
+from benchmarks.spelling import common
+from benchmarks.spelling.common import print_scores, print_table
+from benchmarks.texts import parser_with_data, rows
+from models.spelling.recipe.sources import gold_examples
+from streamer.spelling import Corrector, Vocabulary
+from streamer.spelling.evaluation import Outcome, edits_by, evaluate
+from streamer.text.tokeniser import tokenise
+
+REVIEWS = ("cebab.test", "dynasent_r1.test", "opspam_hotels.all", "yelp10k.all")
+SENTENCES_PER_SET = 5000
+TYPO_SHARES = (0, 0.01, 0.03, 0.1)
+
+
+def texts_of(data: Path, name: str) -> list[str]:
+    return [row["text"] for row in rows(data, name)]
+
+
+def real_errors(corrector: Corrector, data: Path) -> None:
+    outcomes = {
+        name: list(evaluate(edits_by(corrector), (example for _, example in gold_examples(data, name))))
+        for name in ("jfleg.test", "bea4660.test", "holbrook.dev")
+    }
+    print_scores("Real errors", outcomes)
+
+
+def generated_errors(corrector: Corrector, data: Path) -> None:
+    listed, random, correct = common.listed_words(), Random(0), edits_by(corrector)
+    outcomes: dict[str, list[Outcome]] = {}
+    plain: list[Outcome] = []
+    for name in REVIEWS:
+        sentences = common.sentences(texts_of(data, name))
+        typos = list(
+            common.with_one_non_word(random.sample(sentences, min(len(sentences), SENTENCES_PER_SET)), listed, random)
+        )
+        outcomes[name] = list(evaluate(correct, typos))
+        plain += (
+            o for typo, o in zip(typos, outcomes[name], strict=True) if not common.capitalised_inside_sentence(typo)
+        )
+    outcomes["all"] = [outcome for scored in outcomes.values() for outcome in scored]
+    outcomes["  not capitalised inside the sentence"] = plain
+    print_scores("One generated edit that makes a non-word, in review sentences", outcomes)
+
+
+def error_rates(corrector: Corrector, data: Path) -> None:
+    tweets, table, random = texts_of(data, "tweeteval.test"), [], Random(0)
+    words = corrector.correct(tweets, tokenise(tweets), Vocabulary()).words.sum()
+    split = [tweet.split() for tweet in tweets]
+    typos = [
+        (row, at, typo)
+        for row, tokens in enumerate(split)
+        for at, token in enumerate(tokens)
+        if (typo := common.with_typo(token, random))
+    ]
+    untouched = 0.0
+    for share in TYPO_SHARES:
+        feed = [tokens.copy() for tokens in split]
+        for row, at, typo in random.sample(typos, round(share * words)):
+            feed[row][at] = typo
+        texts = [" ".join(tokens) for tokens in feed]
+        found = corrector.correct(texts, tokenise(texts), Vocabulary())
+        rate = found.errors.sum() / found.words.sum()
+        untouched = untouched if share else rate
+        table.append([f"{share:.0%}", f"{rate:.2%}", f"{(rate - untouched) / share:.0%}" if share else "-"])
+    print_table("The error rate of tweeteval.test with typos put in", ["Words with a typo", "Rate", "Counted"], table)
+
+
+def english_taken_for_foreign(corrector: Corrector, data: Path) -> None:
+    table = []
+    for name in ("tweeteval.test", "kaggle_tse.test", "goemotions.test", "fin_tweets.dev", *REVIEWS):
+        texts = texts_of(data, name)
+        english = corrector.correct(texts, tokenise(texts), Vocabulary()).english
+        table.append([name, f"{len(texts):,}", len(texts) - english.sum()])
+    print_table("Posts of English sets that are taken for another language", ["Set", "Posts", "Not English"], table)
+
+
+if __name__ == "__main__":
+    folder, shipped = parser_with_data(__doc__).parse_args().data, Corrector.load()
+    for section in (real_errors, generated_errors, error_rates, english_taken_for_foreign):
+        section(shipped, folder)

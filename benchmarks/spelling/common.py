@@ -1,0 +1,74 @@
+"""What the spelling benchmarks share: texts with typos put in, and tables."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from pathlib import Path
+from random import Random
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from streamer.spelling.edits import with_capitals_of
+from streamer.spelling.evaluation import Example, Outcome, Score
+from streamer.spelling.typos import KINDS, misspell
+
+WORD_LISTS = [Path("/usr/share/dict/american-english"), Path("/usr/share/dict/british-english")]
+_WORD = re.compile(r"([A-Za-z]{4,})([.,!?]*)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+
+
+def listed_words() -> set[str]:
+    """What counts as a word when a benchmark needs to know, so that the model is not its own judge."""
+    if not all(path.exists() for path in WORD_LISTS):
+        raise SystemExit("Install Debian's packages wamerican and wbritish.")
+    return {word for path in WORD_LISTS for word in path.read_text("utf-8").lower().split()}
+
+
+def sentences(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(part for text in texts for part in _SENTENCE_END.split(text.strip()) if part))
+
+
+def with_typo(token: str, random: Random) -> str | None:
+    """The token with one random edit, if it is a word of four letters or more."""
+    match = _WORD.fullmatch(token)
+    if not match or len(set(match[1].lower())) < 2:
+        return None
+    return with_capitals_of(match[1], misspell(match[1].lower(), random.choice(KINDS), random)) + match[2]
+
+
+def with_one_non_word(texts: Iterable[str], listed: Set[str], random: Random) -> Iterator[Example]:
+    """Each text with a typo in one listed word, unless that makes another. Only that token is scored."""
+    for text in texts:
+        tokens = text.split()
+        places = [
+            at for at, token in enumerate(tokens) if (word := _WORD.fullmatch(token)) and word[1].lower() in listed
+        ]
+        at = random.choice(places) if places else -1
+        if places and (typo := with_typo(tokens[at], random)) and typo.lower().rstrip(".,!?") not in listed:
+            typed = " ".join([*tokens[:at], typo, *tokens[at + 1 :]])
+            yield Example(typed, text, frozenset(range(len(tokens))) - {at})
+
+
+def capitalised_inside_sentence(example: Example) -> bool:
+    """Whether the one scored token looks like a name, which the corrector leaves alone on purpose."""
+    tokens = example.text.split()
+    (at,) = set(range(len(tokens))) - example.skip
+    return at > 0 and tokens[at][0].isupper() and tokens[at - 1][-1] not in ".!?"
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(headings[0], *(Column(heading, justify="right") for heading in headings[1:]), box=None)
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, highlight=False, width=160).print(f"\n{title}", table)
+
+
+def print_scores(title: str, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
+    rows = []
+    for name, scored in outcomes.items():
+        score = Score.of(scored)
+        shares = score.percentages().items()
+        cells = ("-" if share is None else f"{share:.{3 if key == 'break' else 1}f}" for key, share in shares)
+        rows.append([name, f"{score.errors:,}", *cells, f"{score.confident:,}"])
+    headings = ["Set", "Errors", "Fix %", "Break %", "Precision %", "F0.5", "Precision at 0.9+", "Changes at 0.9+"]
+    print_table(title, headings, rows)

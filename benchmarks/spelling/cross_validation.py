@@ -1,0 +1,35 @@
+"""Scores the corrector on the three sets that its ranker is fitted on, each fold by a ranker that has not seen it.
+
+It rebuilds the model, so it needs the group spelling-recipe and takes some minutes.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from random import Random
+
+from benchmarks.spelling.common import capitalised_inside_sentence, listed_words, print_scores, with_one_non_word
+from benchmarks.texts import parser_with_data
+from models.spelling.recipe import sources
+from models.spelling.recipe.curriculum import FOLDS, Curriculum, fold_of
+from streamer.spelling import Corrector
+from streamer.spelling.evaluation import Outcome, edits_by, evaluate
+
+
+def cross_validate(curriculum: Curriculum, data: Path) -> None:
+    outcomes, listed, random = defaultdict[str, list[Outcome]](list), listed_words(), Random(0)
+    for fold in range(FOLDS):
+        correct = edits_by(Corrector(curriculum.fit(without_fold=fold), f"fold {fold}"))
+        for name, genre in sources.GOLD_SETS.items():
+            examples = [example for document, example in sources.gold_examples(data, name) if fold_of(document) == fold]
+            outcomes[name] += evaluate(correct, examples)
+            if genre == "reviews":
+                typos = list(with_one_non_word([example.gold for example in examples] * 2, listed, random))
+                outcomes[f"{name}, one generated edit"] += evaluate(correct, typos)
+                plain = (typo for typo in typos if not capitalised_inside_sentence(typo))
+                outcomes["  not capitalised inside the sentence"] += evaluate(correct, plain)
+    print_scores(f"{FOLDS}-fold cross-validation, by document", outcomes)
+
+
+if __name__ == "__main__":
+    folder = parser_with_data(__doc__).parse_args().data
+    cross_validate(Curriculum.from_data(folder), folder)

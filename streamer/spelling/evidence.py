@@ -1,0 +1,32 @@
+"""The features that the ranker is given about one candidate. Their order is part of the model's format."""
+
+import numpy as np
+
+
+def _floats(names: str) -> np.dtype:
+    return np.dtype([(name, "f4") for name in names.split()])
+
+
+FIT = _floats("own own_seen right right_seen far_right far_right_seen groups")
+"""For a word and the two after it: how much their context raises their log probability, and how many words of that
+context they have been seen with. Then the same lift, summed, from the model of word groups."""
+
+WORD = _floats(
+    "length shortness unknown dictionary name slang usually_wrong level rarity social capitals foreign common "
+    "strangeness apostrophe ends_doubled opens_sentence capitalised all_capitals repeated"
+)
+NEIGHBOUR = _floats("capitalised unlisted mark hyphen")
+TEXT = _floats("length odd wrong slang capitals tags foreign apostrophes chatty opens_with_capital")
+"""Mostly shares of the text's other words: see `survey.SURVEY`."""
+
+SPELLING = _floats("other_start same_end longer apostrophes same_letters only_ending possessive same_sound")
+"""How the candidate's letters compare with those typed."""
+PROPOSAL = _floats(
+    "margin lead cost edits recorded several_edits splits joins rarity commoner social capitals dictionary nearby "
+    "groups shorter_part"
+)
+"""`margin` is the noisy channel's own verdict, the log odds against the word as typed; `lead` is over the runner-up."""
+
+SUSPECT_EVIDENCE = np.dtype([("fit", FIT), ("word", WORD), ("left", NEIGHBOUR), ("right", NEIGHBOUR), ("text", TEXT)])
+EVIDENCE = np.dtype([("typed", SUSPECT_EVIDENCE), ("fit", FIT), ("spelling", SPELLING), ("proposal", PROPOSAL)])
+FEATURES = EVIDENCE.itemsize // 4

@@ -1,0 +1,127 @@
+"""Each kernel against a slow and obvious version of it."""
+
+import re
+from functools import cache
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numba import njit
+
+from streamer.model_folder import shipped as shipped_folder
+from streamer.spelling import channel, context, ranker, search
+from streamer.spelling import lexicon as lx
+from streamer.spelling.evidence import FEATURES
+from streamer.spelling.model import HIDDEN, Workspace
+from streamer.spelling.typos import KINDS, misspell
+from streamer.text.tokens import key_of
+from tests.spelling.support import shipped
+
+
+@njit
+def call(step, *arguments):
+    return step(*arguments)
+
+
+def number_of(word):
+    lexicon = shipped().model.lexicon
+    return call(lx.find, lexicon.slots, lexicon.words, np.uint64(key_of(word)))
+
+
+def targets():
+    return np.flatnonzero(shipped().model.lexicon.words["flags"] & lx.TARGET).tolist()
+
+
+def test_the_lexicon_finds_each_common_word_and_no_made_up_one():
+    common = range(lx.FIRST_WORD, len(shipped().model.lexicon.common), 97)
+    assert [number_of(shipped().spelling(word)) for word in common] == list(common)
+    assert {number_of(f"qx{number}zj") for number in range(1000)} == {lx.UNKNOWN}
+
+
+@given(*[st.text("abe'", min_size=1, max_size=7)] * 2)
+def test_edit_cost(meant, typed):
+    costs, m, t = shipped().model.costs, lx.encode(meant), lx.encode(typed)
+    start = next(
+        (at for at, pair in enumerate(zip(meant, typed, strict=False)) if pair[0] != pair[1]),
+        min(len(meant), len(typed)),
+    )
+    rows, columns = len(meant), len(typed)
+    while min(rows, columns) > start and meant[rows - 1] == typed[columns - 1]:
+        rows, columns = rows - 1, columns - 1
+
+    @cache
+    def cheapest(i, j):
+        ways = []
+        if i > start:
+            ways.append(cheapest(i - 1, j) + int(costs[channel.OMIT, m[i - 1], m[i], m[i + 1]]))
+        if j > start:
+            ways.append(cheapest(i, j - 1) + int(costs[channel.INSERT, m[i], t[j], m[i + 1]]))
+        if min(i, j) > start:
+            ways.append(cheapest(i - 1, j - 1) + (m[i] != t[j]) * int(costs[channel.REPLACE, m[i - 1], m[i], t[j]]))
+        if min(i, j) > start + 1 and (m[i - 1], m[i]) == (t[j], t[j - 1]):
+            ways.append(cheapest(i - 2, j - 2) + int(costs[channel.SWAP, m[i - 2], m[i - 1], m[i]]))
+        return min(ways, default=0)
+
+    cost, edits = call(channel.edit_cost, costs, m, t, Workspace.create().search.grid)
+    assert (cost, edits == 0) == (cheapest(rows, columns), meant == typed)
+
+
+def found_for(typed):
+    model, work = shipped().model, Workspace.create()
+    count = call(search.search, model.lexicon, model.index, model.costs, lx.encode(typed), work.search, work.candidates)
+    return [shipped().spelling(word) for word in work.candidates["word"][:count]]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_search_finds_a_long_word_after_any_one_edit(kind):
+    random = Random(0)
+    words = [word for word in map(shipped().spelling, targets()[:8000]) if len(word) > 7]
+    assert [word for word in random.sample(words, 200) if word not in found_for(misspell(word, kind, random))] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("fotograf", "photograph"), ("deffenitly", "definitely"), ("sirkumstanses", "circumstances")]
+)
+def test_search_finds_words_by_sound(typed, meant):
+    assert meant in found_for(typed)
+
+
+def test_trigrams_back_off_to_bigrams_and_unigrams():
+    common = np.zeros(4, lx.COMMON)
+    common["surprise"], common["backoff"] = [10, 20, 30, 40], [1, 2, -3, 4]
+    bigrams, trigrams = {(1, 2): (7, -5), (2, 3): (9, 6)}, {(1, 2, 3): 2}
+    entries = {
+        (context.NO_WORD, *pair): (weight & 0xFF) << 8 | surprise for pair, (surprise, weight) in bigrams.items()
+    }
+    ngrams = np.zeros((2, context.BUCKET_SIZE), np.uint32)
+    for slot, (ngram, value) in enumerate((entries | trigrams).items()):
+        bucket, tag = call(context.locate, len(ngrams), *ngram)
+        ngrams[bucket, slot] = tag << 16 | value
+    for first, second, word in product(range(4), repeat=3):
+        bigram = bigrams.get((second, word), [int(common["surprise"][word]) + int(common["backoff"][second])])[0]
+        trigram = trigrams.get((first, second, word), bigrams.get((first, second), (0, 0))[1] + bigram)
+        assert call(context.bigram_surprise, ngrams.ravel(), common, second, word) == bigram
+        assert call(context.trigram_surprise, ngrams.ravel(), common, first, second, word)[0] * lx.NAT == trigram
+
+
+def test_the_ranker_is_a_network_with_a_softmax():
+    random, work = np.random.default_rng(0), Workspace.create()
+    weights = random.normal(0, 0.2, ranker.WEIGHTS).astype(np.float32)
+    work.features[:] = values = random.normal(size=work.features.shape)
+    layers = np.split(weights, np.cumsum([(FEATURES + 1) * HIDDEN, (HIDDEN + 1) * HIDDEN]))
+    for layer in layers[:2]:
+        values = np.maximum(values @ layer.reshape(-1, HIDDEN)[1:] + layer[:HIDDEN], 0)
+    odds = np.exp(values @ layers[2][1:] + layers[2][0])[:3]
+    call(ranker.rank, weights, work.features, 3, work.hidden, work.chances)
+    assert work.chances[:3] == pytest.approx(odds / (1 + odds.sum()), rel=1e-3)
+
+
+def test_no_offensive_word_can_be_proposed():
+    lines = Path(shipped_folder("spelling"), "recipe/lists/offensive.txt").read_text().splitlines()
+    offensive = re.compile("(" + "|".join(" ".join(line for line in lines if line[0] != "#").split()) + ")s?")
+    assert offensive.fullmatch("bullshit")
+    assert [word for word in map(shipped().spelling, targets()) if offensive.fullmatch(word)] == []
