@@ -128,7 +128,7 @@ def test_a_labelled_text_gets_the_majority_label(enricher):
 
 
 def test_a_label_with_no_id_is_known_by_its_text(enricher):
-    enricher.learn([{"text": "So so", "label": "negative"}, {"text": "So so", "label": "neutral"}])
+    enricher.learn([{"text": "So so", "label": "negative"}, {"text": "So so", "label": "neutral", 1: object()}])
     assert enricher.model_info()["examples"] == 1
     enricher.learn([{"text": "So so", "label": None}])
     assert enricher.model_info()["examples"] == 0

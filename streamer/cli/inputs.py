@@ -20,23 +20,27 @@ BAD_ROWS = "streamer.bad_rows"
 _PROGRESS_FROM_BYTES = 1_000_000
 
 
+def bad_row_reporter() -> Callable[[str], None]:
+    meta = click.get_current_context().meta
+
+    def report(message: str) -> None:
+        meta[BAD_ROWS] = meta.get(BAD_ROWS, 0) + 1
+        note(message)
+
+    return report
+
+
 @contextmanager
 def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) -> Iterator["Files"]:
     """The files, with bad rows reported on standard error. `prints` says that the command writes to standard output."""
     from streamer.feeds.files import Files
-
-    meta = click.get_current_context().meta
-
-    def on_bad_row(message: str) -> None:
-        meta[BAD_ROWS] = meta.get(BAD_ROWS, 0) + 1
-        note(message)
 
     if not paths and sys.stdin.isatty():
         note("Reading standard input; Ctrl-D ends it.")
     size = sum(path.stat().st_size for path in paths if path.is_file())
     shown = size > _PROGRESS_FROM_BYTES and sys.stderr.isatty() and not (prints and sys.stdout.isatty())
     with _progress(size, shown) as on_bytes:
-        files = Files(paths, layout, on_bad_row, on_bytes)
+        files = Files(paths, layout, bad_row_reporter(), on_bytes)
         yield files
     if files.skipped:
         note(f"Skipped {counted(files.skipped, 'delete or notice', 'deletes and notices')}.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from streamer.cli.inputs import reading
+from streamer.cli.inputs import bad_row_reporter, reading
 from streamer.cli.options import files_argument, settings
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
@@ -37,4 +37,4 @@ def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]],
     collect_rarely()
     headers = OWN_FORM if marked else []
     records = ([outgoing(item, headers) for item in items] for items in batches)
-    return run(lambda: publish(cluster, role, without_blocking(records)))
+    return run(lambda: publish(cluster, role, without_blocking(records), bad_row_reporter()))

@@ -26,7 +26,7 @@ def utc_time(value: Any, date_order: str | None = None) -> str | None:
         if isinstance(value, str):
             moment = _from_text(value, date_order)
         elif isinstance(value, datetime):
-            moment = value
+            moment = value if value == value else None  # A data frame's NaT
         else:
             moment = _from_number(value) if isinstance(value, int | float) else None
         return _written(moment) if moment else None

@@ -14,6 +14,7 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
 from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 
 from streamer.logs import fields
+from streamer.metrics import Metrics
 from streamer.settings import Cluster
 from streamer.stream import clients
 from streamer.stream.batches import Batch, cut
@@ -38,11 +39,9 @@ def group_consumer(cluster: Cluster, group: str) -> AbstractAsyncContextManager[
 
 
 class Source(ConsumerRebalanceListener):
-    def __init__(
-        self, consumer: AIOKafkaConsumer, topics: Sequence[str], on_reset: Callable[[str], None] = lambda topic: None
-    ) -> None:
-        """`on_reset` hears the topic whenever the offset to read is no longer in Kafka."""
-        self.consumer, self.topics, self._on_reset = consumer, topics, on_reset
+    def __init__(self, consumer: AIOKafkaConsumer, topics: Sequence[str], metrics: Metrics) -> None:
+        self.consumer, self.topics = consumer, topics
+        self._resets = {topic: metrics.offset_resets.labels(topic) for topic in topics}
         self.confirmed: dict[TopicPartition, int] = {}
         """For each of our partitions, the offset below which all output is with the broker."""
         self.confirmed_times: dict[TopicPartition, int] = {}
@@ -117,7 +116,7 @@ class Source(ConsumerRebalanceListener):
             ((partition, offset),) = error.args[0].items()
             place = fields(topic=partition.topic, partition=partition.partition, offset=offset)
             log.warning("The offset to read is no longer in Kafka; resuming from the earliest record", extra=place)
-            self._on_reset(partition.topic)
+            self._resets[partition.topic].inc()
         if partition in self.consumer.assignment():
             with suppress(TimeoutError):  # The consumer carries on with the seek by itself.
                 await asyncio.wait_for(self.consumer.seek_to_beginning(partition), 0.001)

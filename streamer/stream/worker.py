@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from typing import Any
 
 import platformdirs
 from aiokafka import TopicPartition
@@ -54,15 +55,21 @@ class Worker:
         """Work until cancelled, then drain, commit and leave the groups. On a fault, raise without committing more."""
         async with AsyncExitStack() as stack:
             url = await self._start(stack)
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._health.watch(self._probe))
-                tasks.create_task(self._raise_failure())
-                await self._tables.catch_up()
-                tasks.create_task(self._tables.run())
-                collect_rarely()
-                log.info("Started", extra=fields(url=url, **self._enricher.model_info()))
-                self._on_started(url)
-                await self._consume()
+            self._spawn(self._health.watch(self._probe), stack)
+            await self._tables.catch_up()
+            self._spawn(self._tables.run(), stack)
+            for channel in self._channels:
+                await channel.listened_to()
+            puts = self._channels.posts.put, self._channels.feedback.put
+            jobs = [self._spawn(source.run(put), stack) for source, put in zip(self._sources, puts, strict=True)]
+            collect_rarely()
+            log.info("Started", extra=fields(url=url, **self._enricher.model_info()))
+            self._on_started(url)
+            try:
+                await asyncio.shield(self._failure)
+            except asyncio.CancelledError:
+                await self._drain(jobs)
+                raise
 
     async def _start(self, stack: AsyncExitStack) -> str:
         cluster, service, inputs = self._settings.cluster, self._settings.service, self._settings.inputs
@@ -88,44 +95,35 @@ class Worker:
         self._sources = []
         ours = [topics["feedback"].name, topics["vocabulary"].name]
         for role, names in (("posts", [*inputs, topics["replay"].name]), ("feedback", ours)):
-            resets = {name: metrics.offset_resets.labels(name) for name in names}
-            consumer = await enter(group_consumer(cluster, cluster.group(role)))
-            self._sources.append(Source(consumer, names, lambda topic, resets=resets: resets[topic].inc()))  # type: ignore[misc]
+            self._sources.append(Source(await enter(group_consumer(cluster, cluster.group(role))), names, metrics))
         self._probe = await enter(clients.consumer(cluster))
         self._health = Health(self._tables, self._sources, metrics)
         return await enter(serving(self._settings.http, Backend(enricher, metrics, self._health, sink.deliver)))
-
-    async def _consume(self) -> None:
-        for channel in self._channels:
-            await channel.listened_to()
-        puts = self._channels.posts.put, self._channels.feedback.put
-        jobs = [asyncio.create_task(source.run(put)) for source, put in zip(self._sources, puts, strict=True)]
-        try:
-            done, _ = await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        except asyncio.CancelledError:
-            if not self._failure.done():
-                await self._drain(jobs)
-            raise
-        finally:
-            for job in jobs:
-                job.cancel()
 
     async def _drain(self, jobs: list[asyncio.Task[None]]) -> None:
         self._health.stopping = True
         for source in self._sources:
             source.close()
-        done, unfinished = await asyncio.wait(jobs, timeout=DRAIN_SECONDS)
+        _, unfinished = await asyncio.wait(jobs, timeout=DRAIN_SECONDS)
         if unfinished:
             log.warning("The broker did not confirm in time; the next worker repeats what is not committed")
-        for job in done:
-            job.result()
+        if self._failure.done():
+            self._failure.result()
         self._tables.save()
         log.info("Stopped")
+
+    def _spawn(self, job: Coroutine[Any, Any, None], stack: AsyncExitStack) -> asyncio.Task[None]:
+        """The job ends with the worker, and its failure is the worker's."""
+
+        async def guarded() -> None:
+            try:
+                await job
+            except Exception as error:
+                self._fail(error)
+
+        stack.callback((task := asyncio.create_task(guarded())).cancel)
+        return task
 
     def _fail(self, error: Exception) -> None:
         if not self._failure.done():
             self._failure.set_exception(error)
-
-    async def _raise_failure(self) -> None:
-        await asyncio.shield(self._failure)

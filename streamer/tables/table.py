@@ -29,7 +29,9 @@ class Origin(NamedTuple):
 
 
 def change(key: Any, row: Row, origin: Origin) -> Change:
-    return Change(orjson.dumps(key), orjson.dumps({"version": FORMAT_VERSION, "origin": tuple(origin), **row}))
+    """A field that JSON has no form for, such as a data frame's timestamp, is stored as a string."""
+    value = {"version": FORMAT_VERSION, "origin": tuple(origin), **row}
+    return Change(orjson.dumps(key), orjson.dumps(value, str, orjson.OPT_NON_STR_KEYS))
 
 
 def read_row(value: bytes) -> Row:

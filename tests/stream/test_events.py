@@ -154,3 +154,10 @@ def test_several_topics_each_with_its_own_layout(rig, tmp_path):
     assert not rig.letters()
     assert [worker.metric("skipped_total", reason=reason) for reason in ("delete", "keep_alive")] == [1, 1]
     assert [worker.metric("posts_total", source=source) for source in ("twitter", "other")] == [1, 3]
+
+
+def test_send_leaves_out_only_what_the_topic_would_refuse(rig):
+    rig.create("posts", 1, {"max.message.bytes": "5000"})
+    done = rig.run("send", "--format", "text", input="one\n" + "long " * 2000 + "\ntwo", check=False)
+    assert done.returncode == 1 and "stdin:2:" in done.stderr and "limit of 5,000 bytes" in done.stderr
+    assert [json.loads(record.value())["text"] for record in rig.records("posts")] == ["one", "two"]

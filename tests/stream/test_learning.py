@@ -42,7 +42,7 @@ def test_wrong_labels_are_taken_back_exactly_and_leave_the_data_folder(rig, tmp_
     until(lambda: b"regrettable" in stored())
     assert "Retracted 1,000" in rig.run("feedback", "retract", "--batch", "wrong.jsonl").stderr
     learned(rig, [worker], good)
-    assert b"regrettable" not in stored()
+    until(lambda: b"regrettable" not in stored(), 2)
 
     exported = rig.run("feedback", "export").stdout
     assert sorted(lines_of(exported), key=lambda label: int(label["id"])) == [g | {"batch": "good.jsonl"} for g in good]
