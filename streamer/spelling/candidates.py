@@ -7,7 +7,7 @@ from streamer.spelling import guards
 from streamer.spelling import lexicon as lx
 from streamer.spelling.channel import strangeness
 from streamer.spelling.context import NO_WORD, bigram_surprise, entry
-from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find, spell_out
+from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, as_int, find, spell_out
 from streamer.spelling.model import FINALISTS, Model, Workspace
 from streamer.spelling.search import put, search
 from streamer.spelling.survey import PLAIN, TRANSPARENT
@@ -33,7 +33,7 @@ def neighbours(tokens: Tokens, readings: np.ndarray, token: int, way: int, stop:
         token += way
         if token == stop or tokens.shape[token + (way < 0)] & tk.STARTS_LINE:
             break
-        state = np.int64(readings[token].state)
+        state = as_int(readings[token].state)
         if state == TRANSPARENT:
             continue
         if near >= 0:
@@ -84,7 +84,7 @@ def _add_splits(lexicon: Lexicon, ngrams: np.ndarray, text: np.ndarray, found: n
             continue
         second = find(lexicon.slots, lexicon.words, key_between(text, cut, len(text)))
         if lexicon.words[second].flags & wanted == wanted and entry(ngrams, NO_WORD, first, second):
-            put(found, count, first, np.int64(_SPACE_OMITTED), np.int64(1), np.int64(0))
+            put(found, count, first, as_int(_SPACE_OMITTED), as_int(1), as_int(0))
             found[count].second = second
             count += 1
     return count
@@ -95,30 +95,30 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
     """Put the candidates for the suspect, whose token and text are set, into the workspace. Returns their number."""
     lexicon, suspect, found = model.lexicon, work.suspect[0], work.candidates
     token = suspect.token
-    start, end, shape = np.int64(tokens.start[token]), np.int64(tokens.end[token]), np.int64(tokens.shape[token])
-    word, flags = np.int64(readings[token].word), readings[token].flags
+    start, end, shape = as_int(tokens.start[token]), as_int(tokens.end[token]), as_int(tokens.shape[token])
+    word, flags = as_int(readings[token].word), readings[token].flags
     if end - start > MAX_LETTERS:
         return 0
     suspect.length, suspect.rarity = end - start, 0.0
-    suspect.left, suspect.far_left = neighbours(tokens, readings, token, np.int64(-1), suspect.first - 1)
+    suspect.left, suspect.far_left = neighbours(tokens, readings, token, as_int(-1), suspect.first - 1)
     if guards.is_name(lexicon.words[word], tokens.shape, suspect):
         return 0
-    suspect.right, suspect.far_right = neighbours(tokens, readings, token, np.int64(1), suspect.last)
-    typed, count = work.typed[: end - start + 2], np.int64(0)
+    suspect.right, suspect.far_right = neighbours(tokens, readings, token, as_int(1), suspect.last)
+    typed, count = work.typed[: end - start + 2], as_int(0)
     if not flags & lx.DICTIONARY:
         spell_out(tokens.folded, start, end, typed)
         if guards.is_stretched(typed) or (not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, token)):
             return 0
     if word == lx.UNKNOWN:
-        count = search(lexicon, model.index, model.costs, typed, work.search, found)
+        count = search(lexicon, model.search_index, model.costs, typed, work.search, found)
     for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
         rival = lexicon.rivals[at]
-        put(found, count, np.int64(rival.word), np.int64(rival.cost), np.int64(rival.edits), np.int64(0))
+        put(found, count, as_int(rival.word), as_int(rival.cost), as_int(rival.edits), as_int(0))
         count += 1
     if flags & lx.DOUBTFUL and not flags & lx.LISTED:
         count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
     if joined != lx.UNKNOWN:
-        put(found, count, joined, np.int64(_SPACE_INSERTED), np.int64(1), np.int64(0))
+        put(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
         found[count].joins = 1
         count += 1
     if count and (word == lx.UNKNOWN or word >= len(lexicon.common)):
@@ -137,7 +137,7 @@ def rarity_beyond_state(lexicon: Lexicon, readings: np.ndarray, token: int) -> i
     reading = readings[token]
     if reading.word == reading.state and reading.word != lx.UNKNOWN:
         return 0
-    return np.int64(lexicon.words[reading.word].rarity) - np.int64(lexicon.common[reading.state].surprise)
+    return as_int(lexicon.words[reading.word].rarity) - as_int(lexicon.common[reading.state].surprise)
 
 
 @step
@@ -145,16 +145,16 @@ def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, c
     """Move to the front, best first, the few candidates that bigrams give a chance. Returns their number."""
     suspect, found, common = work.suspect[0], work.candidates, lexicon.common
     reading = readings[suspect.token]
-    state = np.int64(reading.state)
+    state = as_int(reading.state)
     limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
-    limit += np.int64(suspect.rarity * NAT) + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
+    limit += as_int(suspect.rarity * NAT) + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
     for at in range(count):
         candidate = found[at]
-        word = np.int64(candidate.word)
+        word = as_int(candidate.word)
         surprise = candidate.cost + bigram_surprise(ngrams, common, suspect.left, word)
         if candidate.second:
-            surprise += bigram_surprise(ngrams, common, word, np.int64(candidate.second))
-            word = np.int64(candidate.second)
+            surprise += bigram_surprise(ngrams, common, word, as_int(candidate.second))
+            word = as_int(candidate.second)
         if candidate.joins:
             surprise += bigram_surprise(ngrams, common, word, suspect.far_right)
             surprise -= bigram_surprise(ngrams, common, suspect.right, suspect.far_right)

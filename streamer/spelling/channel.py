@@ -7,7 +7,7 @@ The costs are one array of bytes, in NATths, indexed by a table below and three 
 import numpy as np
 
 from streamer.kernels import step
-from streamer.spelling.lexicon import MAX_LETTERS, NAT
+from streamer.spelling.lexicon import MAX_LETTERS, NAT, as_int
 
 REPLACE = 0
 """[letter before, meant, typed]"""
@@ -28,7 +28,7 @@ _EDIT_BITS = 6
 @step
 def _priced(cost: int) -> int:
     """One edit. Sums of these keep the cost in their high bits and the number of edits in the low ones."""
-    return (np.int64(cost) << _EDIT_BITS) + 1  # type: ignore[return-value]
+    return (as_int(cost) << _EDIT_BITS) + 1
 
 
 @step
@@ -60,7 +60,7 @@ def edit_cost(costs: np.ndarray, meant: np.ndarray, typed: np.ndarray, grid: np.
 @step
 def strangeness(costs: np.ndarray, typed: np.ndarray) -> float:
     """Minus the log probability of a spelling as a name or a rare word."""
-    total = np.int64(costs[LETTER, 0, 0, typed[1]])
+    total = as_int(costs[LETTER, 0, 0, typed[1]])
     for at in range(2, len(typed)):
         total += costs[LETTER, typed[at - 2], typed[at - 1], typed[at]]
-    return total / NAT  # type: ignore[return-value]
+    return total / NAT

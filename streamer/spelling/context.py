@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import step
-from streamer.spelling.lexicon import NAT
+from streamer.spelling.lexicon import NAT, as_int
 
 BUCKET_SIZE = 8
 GROUPS = 96
@@ -29,7 +29,7 @@ def locate(buckets: int, first: int, second: int, third: int) -> tuple[int, int]
     key = np.uint64((first << 32) | (second << 16) | third) * np.uint64(0x9E3779B97F4A7C15)
     key = (key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
     bucket = ((key >> np.uint64(32)) * np.uint64(buckets)) >> np.uint64(32)
-    return np.int64(bucket), max(np.int64(key >> np.uint64(16)) & 0xFFFF, 1)  # type: ignore[return-value]
+    return as_int(bucket), max(as_int(key >> np.uint64(16)) & 0xFFFF, 1)
 
 
 @step
@@ -40,14 +40,14 @@ def entry(ngrams: np.ndarray, first: int, second: int, third: int) -> int:
     for slot in range(BUCKET_SIZE):
         held = ngrams[start + np.uint64(slot)]
         found = np.uint32(found | (held if np.uint32(held >> 16) == np.uint32(tag) else np.uint32(0)))
-    return np.int64(found)  # type: ignore[return-value]
+    return as_int(found)
 
 
 @step
 def bigram_surprise(ngrams: np.ndarray, common: np.ndarray, before: int, word: int) -> int:
     """Minus the log probability of a word after another, in NATths."""
     pair = entry(ngrams, NO_WORD, before, word)
-    return pair & 0xFF if pair else np.int64(common[word].surprise) + common[before].backoff
+    return pair & 0xFF if pair else as_int(common[word].surprise) + common[before].backoff
 
 
 @step
@@ -59,7 +59,7 @@ def trigram_surprise(ngrams: np.ndarray, common: np.ndarray, first: int, second:
         return (triple & 0xFF) / NAT, 2
     if pair:
         return (backoff + (pair & 0xFF)) / NAT, 1
-    return (backoff + np.int64(common[word].surprise) + common[second].backoff) / NAT, 0
+    return (backoff + as_int(common[word].surprise) + common[second].backoff) / NAT, 0
 
 
 @step

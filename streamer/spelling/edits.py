@@ -23,7 +23,8 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     >>> apply_edits("teh end", [Edit(start_char=0, end_char=3, original="teh", replacement="the", confidence=1.0)])
     'the end'
     """
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for edit in edits:
         parts += text[done : edit["start_char"]], edit["replacement"]
         done = edit["end_char"]

@@ -9,7 +9,7 @@ from streamer.spelling import lexicon as lx
 from streamer.spelling.candidates import rarity_beyond_state
 from streamer.spelling.channel import strangeness
 from streamer.spelling.context import Context, group_lift, trigram_surprise
-from streamer.spelling.lexicon import APOSTROPHE, NAT, Record, spell_out
+from streamer.spelling.lexicon import APOSTROPHE, NAT, Record, as_int, spell_out
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.search import letters_of, sound_key
 from streamer.spelling.survey import PLAIN
@@ -115,7 +115,7 @@ def _describe_proposal(candidate: Record, known: Record, typed: Record, out: Rec
     out.splits, out.joins = candidate.second != 0, candidate.joins
     out.rarity, out.social, out.capitals = known.rarity, known.social, known.capitals
     out.dictionary = known.flags & lx.DICTIONARY
-    out.commoner = max(-8.0, min((np.int64(typed.rarity) - np.int64(known.rarity)) / NAT, 8.0))
+    out.commoner = max(-8.0, min((as_int(typed.rarity) - as_int(known.rarity)) / NAT, 8.0))
 
 
 @step
@@ -123,11 +123,9 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
     """Fill a row of `work.evidence` for each finalist."""
     lexicon, common, suspect, shared = model.lexicon, model.lexicon.common, work.suspect[0], work.evidence[0].typed
     reading, shape, typed = readings[suspect.token], tokens.shape[suspect.token], work.typed[: suspect.length + 2]
-    spell_out(tokens.folded, np.int64(tokens.start[suspect.token]), np.int64(tokens.end[suspect.token]), typed)
-    none, own, sound = np.int64(0), lexicon.words[reading.word], sound_key(typed, work.search)
-    as_typed = suspect.rarity + _fit(
-        model.context, common, suspect, np.int64(reading.state), none, none > 0, shared.fit
-    )
+    spell_out(tokens.folded, as_int(tokens.start[suspect.token]), as_int(tokens.end[suspect.token]), typed)
+    none, own, sound = as_int(0), lexicon.words[reading.word], sound_key(typed, work.search)
+    as_typed = suspect.rarity + _fit(model.context, common, suspect, as_int(reading.state), none, none > 0, shared.fit)
     _describe_word(own, reading, shape, suspect, shared.word)
     _describe_neighbour(tokens, readings, suspect, none - 1, shared.left)
     _describe_neighbour(tokens, readings, suspect, none + 1, shared.right)
@@ -141,7 +139,7 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
     shared.word.repeated = repeats > 1 and not reading.flags & lx.DICTIONARY
     for at in range(count):
         candidate, out = work.candidates[at], work.evidence[at]
-        word, second = np.int64(candidate.word), np.int64(candidate.second)
+        word, second = as_int(candidate.word), as_int(candidate.second)
         meant = lexicon.letters[letters_of(common, word)]
         surprise = candidate.cost / NAT + _fit(
             model.context, common, suspect, word, second, candidate.joins > 0, out.fit

@@ -4,7 +4,8 @@ The first `len(Lexicon.common)` words are the *common* ones: the language model 
 out and can be proposed. Logarithms are stored as bytes, in `NAT`ths.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from streamer.kernels import step
 
 Record = Any
 """One element of a structured array. Compiled code reads its fields as attributes."""
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""numba's own `int` keeps a value's width and sign, and it compiles a step anew for each such type and each literal."""
 
 NAT = 8
 
@@ -79,8 +83,8 @@ class Lexicon(NamedTuple):
 @step
 def split_key(key: np.uint64) -> tuple[int, int, int]:
     """A key's first slot, its tag and its check."""
-    mixed = np.int64(((key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(16))
-    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFF  # type: ignore[return-value]
+    mixed = as_int(((key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(16))
+    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFF
 
 
 @step
@@ -88,9 +92,9 @@ def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
     """The word with this key, or UNKNOWN."""
     at, tag, check = split_key(key)
     while True:
-        slot = np.int64(slots[at & _ID_MASK])
+        slot = as_int(slots[at & _ID_MASK])
         if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].check == check):
-            return slot & _ID_MASK  # type: ignore[return-value]
+            return slot & _ID_MASK
         at += 1
 
 

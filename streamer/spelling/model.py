@@ -22,7 +22,7 @@ HIDDEN = 32
 
 class Model(NamedTuple):
     lexicon: Lexicon
-    index: Index
+    search_index: Index
     costs: np.ndarray
     context: Context
     ranker: np.ndarray
@@ -38,7 +38,7 @@ class Model(NamedTuple):
         )
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        parts = self.lexicon._asdict() | self.index._asdict() | self.context._asdict()
+        parts = self.lexicon._asdict() | self.search_index._asdict() | self.context._asdict()
         return parts | {"costs": self.costs, "ranker": self.ranker, "bars": self.bars}
 
 

@@ -8,6 +8,7 @@ from streamer.spelling.candidates import gather, joined_word, keep_finalists, ma
 from streamer.spelling.decision import choose
 from streamer.spelling.features import describe
 from streamer.spelling.guards import is_fragment
+from streamer.spelling.lexicon import as_int
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
 from streamer.spelling.survey import PLAIN, TRANSPARENT, is_foreign, survey_text
@@ -28,7 +29,7 @@ def is_suspect(readings: np.ndarray, token: int, last: int) -> bool:
 @step
 def examine(model: Model, tokens: Tokens, readings: np.ndarray, token: int, work: Workspace) -> int:
     """Leave a token's finalists and their features in the workspace, and return their number: mostly 0."""
-    suspect, flags, joined = work.suspect[0], readings[token].flags, np.int64(lx.UNKNOWN)
+    suspect, flags, joined = work.suspect[0], readings[token].flags, as_int(lx.UNKNOWN)
     if token + 1 < suspect.last and may_join(flags, readings[token + 1].flags):
         joined = joined_word(model.lexicon, tokens, readings, token)
     if not flags & lx.DOUBTFUL and joined == lx.UNKNOWN:

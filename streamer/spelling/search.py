@@ -10,7 +10,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling.channel import edit_cost
-from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, letter_set
+from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_int, letter_set
 
 BUCKET_BITS = 17
 MAX_KEYS = 2 * MAX_LETTERS + 2
@@ -91,7 +91,7 @@ def _add_keys(letters: np.ndarray, length: int, salt: int, drop: bool, keys: np.
         if letters[at] != letters[at - 1]:
             count += 1
             keys[count] = shorter
-        shorter += (np.int64(letters[at]) - np.int64(letters[at + 1])) * _MULTIPLIERS[at]
+        shorter += (as_int(letters[at]) - as_int(letters[at + 1])) * _MULTIPLIERS[at]
     return count + 1
 
 
@@ -108,7 +108,7 @@ def sound_key(letters: np.ndarray, space: SearchSpace) -> int:
 def keys_of(letters: np.ndarray, by_sound: bool, space: SearchSpace) -> tuple[int, int]:
     """Fill `space.keys`. Returns how many come from the letters, and how many there are in all."""
     length = len(letters) - 2
-    spelled = _add_keys(letters, length, np.int64(0), length > 1, space.keys, np.int64(0))
+    spelled = _add_keys(letters, length, as_int(0), length > 1, space.keys, as_int(0))
     if not by_sound:
         return spelled, spelled
     sounds = sound_out(letters, space.sounds)
@@ -126,7 +126,7 @@ def bucket_and_tag(key: int) -> tuple[int, int]:
 @step
 def letters_of(common: np.ndarray, word: int) -> slice:
     """Where a common word is in the lexicon's letters."""
-    start = np.int64(common[word].letters)
+    start = as_int(common[word].letters)
     return slice(start, start + common[word].length + 2)
 
 
@@ -147,17 +147,17 @@ def search(
     found: np.ndarray,
 ) -> int:
     """Put into `found` the words that best explain a spelling out of context, in no order. Returns their number."""
-    count, worst, limit = 0, 0, np.int64(1 << 20)
+    count, worst, limit = 0, 0, as_int(1 << 20)
     spelled, keys = keys_of(typed, len(typed) > 4, space)
     for turn in range(keys):
         key = (spelled + turn) % keys  # The key of the whole sound goes first, as its words may be cheaper.
         sounds_alike = key == spelled and keys - spelled > _MIN_SOUNDS_TO_DROP_ONE
         bucket, tag = bucket_and_tag(space.keys[key])
         for at in range(index.starts[bucket], index.starts[bucket + 1]):
-            word = np.int64(index.entries[at]) & 0xFFFF
+            word = as_int(index.entries[at]) & 0xFFFF
             if index.entries[at] >> 16 != tag:
                 continue
-            rarity = np.int64(lexicon.common[word].surprise)
+            rarity = as_int(lexicon.common[word].surprise)
             skip = rarity + _CHEAPEST_EDIT > limit or abs(lexicon.common[word].length + 2 - len(typed)) > 3
             for earlier in range(count):
                 skip |= found[earlier].word == word
@@ -173,5 +173,5 @@ def search(
             if count == SHORTLIST:
                 for other in range(count):
                     worst = other if found[other].surprise > found[worst].surprise else worst
-                limit = min(limit, np.int64(found[worst].surprise))
+                limit = min(limit, as_int(found[worst].surprise))
     return count

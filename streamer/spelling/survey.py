@@ -4,7 +4,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon, find
+from streamer.spelling.lexicon import NAT, Lexicon, as_int, find
 from streamer.text import tokens as tk
 from streamer.text.tokens import Tokens
 
@@ -69,7 +69,7 @@ def survey_text(
             continue
         word = find(lexicon.slots, lexicon.words, tokens.key[token])
         known = lexicon.words[np.uint64(word)]
-        flags, state, capitalised = np.int64(known.flags), word, shape & tk.CAPITALISED
+        flags, state, capitalised = as_int(known.flags), word, shape & tk.CAPITALISED
         if len(claimed) and claimed[token]:
             flags &= lx.DICTIONARY
         else:
@@ -78,7 +78,7 @@ def survey_text(
         if word == lx.UNKNOWN or word >= len(lexicon.common):
             state = lx.SOME_NAME if capitalised else lx.UNKNOWN
             if flags & lx.USUALLY_WRONG:
-                state = np.int64(lexicon.rivals[known.rivals].word)
+                state = as_int(lexicon.rivals[known.rivals].word)
         reading.word, reading.state, reading.flags = word, state, flags
         words += 1
         chatty += known.chatty
@@ -101,7 +101,7 @@ def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, 
         if tokens.kind[token] != tk.WORD or (len(claimed) and claimed[token]):
             continue
         shape, length = tokens.shape[token], tokens.end[token] - tokens.start[token]
-        weight = np.int64(lexicon.words[readings[token].word].foreign)
+        weight = as_int(lexicon.words[readings[token].word].foreign)
         if shape & tk.NON_LATIN:
             evidence += min(length, 12) * _OTHER_SCRIPT_LETTER if length > 1 else 0
             witnesses += min(length, 12) // 2 + 1 if length > 1 else 0

@@ -11,10 +11,8 @@ from streamer.spelling import Corrector, Vocabulary, apply_edits
 from streamer.spelling.typos import KINDS, misspell
 from tests.spelling.support import corrected, corrections, edits
 
-PIECES = (
-    "servce Terible TEH dont its a my self alot comfor table amazn it’s i'm ' - … ... . @ # 😀 é \ud800 ß İ".split()
-)
-pieces = st.sampled_from([*PIECES, " ", " ", "\n", "a" * 24, "ab" * 12]) | st.text(st.characters(), max_size=4)
+PIECES = "servce Terible TEH dont its a my self alot comfor table amazn it’s i'm ' - … ... . @ # 😀 é \ud800 ß İ"
+pieces = st.sampled_from([*PIECES.split(), " ", " ", "\n", "a" * 24, "ab" * 12]) | st.text(st.characters(), max_size=4)
 texts = st.text() | st.lists(pieces).map("".join) | st.lists(pieces).map(" ".join)
 
 
