@@ -24,7 +24,8 @@ def scale_of(sizes: np.ndarray) -> np.ndarray:
 
 
 def logits_of(calibration: Calibration, sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    logits = np.empty(sums.shape)
+    """Any columns of `sums` beyond the labels are ignored."""
+    logits = np.empty((len(sums), calibration.maps.shape[1]))
     _map(calibration.sizes, calibration.maps, sums, sizes, logits)
     return logits
 
@@ -37,7 +38,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 @kernel
 def _map(knots: np.ndarray, maps: np.ndarray, sums: np.ndarray, sizes: np.ndarray, logits: np.ndarray) -> None:
-    labels = sums.shape[1]
+    labels = logits.shape[1]
     for row in range(len(sums)):
         size, below = sizes[row], 0
         for knot in range(1, len(knots) - 1):

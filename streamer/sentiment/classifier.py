@@ -34,7 +34,7 @@ class Classifier:
         self.digest = digest
         """Identifies a saved model. Empty until it is saved."""
         self.calibration = Calibration(arrays["sizes"], arrays["maps"])
-        self.scorer: Scorer = PlainScorer(arrays) if method == PLAIN else Summer(len(labels), weights=arrays["table"])
+        self.scorer: Scorer = PlainScorer(arrays) if method == PLAIN else Summer(arrays["table"])
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Classifier":

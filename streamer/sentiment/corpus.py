@@ -68,13 +68,13 @@ def read_corpus(texts: Sequence[str]) -> Corpus:
 
 def _read_chunk(tokens: Tokens, words: KeyIndex, features: KeyIndex) -> tuple[np.ndarray, ...]:
     """The lengths and the items of each of a corpus's lists, then the scopes of the new words."""
-    units, found = new_units(len(tokens.key)), new_units(len(tokens.key))
+    units, found = new_units(len(tokens.key)), new_units(len(tokens.key) + len(tokens.first))
     word_counts, phrase_counts = np.empty((2, len(tokens.first)), np.int64)
     _read_all_units(tokens, units, found, word_counts, phrase_counts)
     known = len(words)
     word_numbers = words.add(found.word_key[: word_counts.sum()])
     is_first = word_numbers > np.maximum.accumulate(np.r_[known - 1, word_numbers])[:-1]
-    new = found.word_at[: len(word_numbers)][is_first]
+    new = np.c_[found.word_token[: len(word_numbers)], found.word_scope[: len(word_numbers)]][is_first]
     lengths = tokens.end[new[:, 0]] - tokens.start[new[:, 0]]
     keys = np.empty((lengths.sum() + 2 * len(new)) * (LONGEST - SHORTEST + 2), np.uint64)
     feature_counts = np.empty(len(new), np.int64)
@@ -97,8 +97,8 @@ def _read_all_units(tokens: Tokens, units: Units, found: Units, words: np.ndarra
     word = phrase = 0
     for row in range(len(words)):
         words[row], phrases[row] = read_units(tokens, row, units)
-        for at in range(words[row]):
-            found.word_at[word + at, 0], found.word_at[word + at, 1] = units.word_at[at, 0], units.word_at[at, 1]
+        copy_into(found.word_token, word, units.word_token, 0, words[row])
+        copy_into(found.word_scope, word, units.word_scope, 0, words[row])
         word = copy_into(found.word_key, word, units.word_key, 0, words[row])
         phrase = copy_into(found.phrase_key, phrase, units.phrase_key, 0, phrases[row])
 

@@ -41,7 +41,7 @@ def add_counts(
         words, total = read_units(tokens, row, units)
         _count(counts, units.phrase_key[:total], given, guess, sign)
         for word in range(words):
-            features = read_features(tokens, units.word_at[word, 0], units.word_at[word, 1], units)
+            features = read_features(tokens, units.word_token[word], units.word_scope[word], units)
             _count(counts, units.features[:features], given, guess, sign)
             total += features
         counts.texts[guess, given] += sign

@@ -19,8 +19,10 @@ UNIT = 1 / 1024
 
 # Tuned together with the constants of blend.py, on the scenarios of benchmarks/sentiment/learning.py drawn from
 # training and development files, with a held-out part of fin_tweets.train.
-PHRASE_FACTOR = 3
-"""A phrase counts this many times as much as one of a word's many n-grams."""
+_WORD_FACTOR, _PHRASE_FACTOR = 3, 4
+"""A whole word and a phrase count this many times as much as one n-gram."""
+_USUAL_FEATURES = 12
+"""A word's n-grams mostly say the same thing, so its evidence grows only with the root of their number."""
 _SMOOTHING, _SMOOTHING_PER_ROOT, _SMOOTHING_PER_COUNT = 0.5, 0.08, 0.02
 """Added to both counts. A feature that the base has often seen takes more labels to move."""
 _RARE_LABEL_POWER = 0.37
@@ -29,7 +31,7 @@ _BASE_SHARE = 2 / 3
 _EVEN_LABELS = 0.5
 """Shares start as if from this many labels spread evenly."""
 _PRIOR_TEXTS = 3
-_LESSON, _LESSON_FROM = 10.0, 0.4
+_LESSON, _LESSON_FROM = 8.0, 0.4
 """The weight of a lesson, and the share of a feature's occurrences that must correct the base in the same way."""
 _DOUBT, _DOUBT_PER_LABEL, _DOUBT_PER_USUAL = 1.5, 0.15, 4.0
 """Occurrences that are taken to correct nothing: a few, a share of the labels, and those usual in so much text."""
@@ -132,12 +134,13 @@ def _work_out(counts: Counts, seen: np.ndarray, rates: Rates, buckets: np.ndarra
 
 
 @step
-def add_evidence(table: np.ndarray, keys: np.ndarray, count: int, factor: int, sums: np.ndarray) -> None:
-    """Add `factor` times the evidence of the first `count` keys, which are overwritten, to `sums`."""
+def add_evidence(table: np.ndarray, keys: np.ndarray, count: int, of_word: bool, sums: np.ndarray) -> None:
+    """Add the evidence of the first `count` keys to `sums`: phrases, or one word's features and `sums` at zero."""
     for at in range(count):
-        keys[at] = place(keys[at], len(table))
-    for column in range(len(sums)):
-        total = 0
-        for at in range(count):
-            total += table[keys[at], column]
-        sums[column] += factor * total
+        bucket, factor = place(keys[at], len(table)), (1 if at else _WORD_FACTOR) if of_word else _PHRASE_FACTOR
+        for column in range(len(sums)):
+            sums[column] += factor * table[bucket, column]
+    if of_word:
+        scale = np.sqrt(_USUAL_FEATURES / count)
+        for column in range(len(sums)):
+            sums[column] = int(sums[column] * scale)

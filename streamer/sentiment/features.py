@@ -1,8 +1,8 @@
 """What the default model and the feedback counts see in a text.
 
-A text is a set of *units*: its distinct words, each in its scope, and its distinct phrases of two and three words.
-A phrase is one feature. A word stands for many: the character n-grams of " word ", and the word as a whole. Their
-weights add up to the same wherever the word occurs, so a scorer can remember the sum.
+A text is a set of *units*: its distinct words, each in its scope, and its phrases: each distinct pair of words, alone
+and with the word before. A phrase is one feature. A word stands for many: the character n-grams of " word ", and the
+word as a whole. Their weights add up to the same wherever the word occurs, so a scorer can remember the sum.
 """
 
 from typing import NamedTuple
@@ -34,11 +34,14 @@ class Units(NamedTuple):
     """The units of one text, overwritten for the next."""
 
     word_key: np.ndarray
-    word_at: np.ndarray
-    """int32 [words, 3]: the token, its scope, and the token that opened the scope."""
+    word_token: np.ndarray
+    word_scope: np.ndarray
+    word_opener: np.ndarray
+    """The token that opened the word's scope."""
     phrase_key: np.ndarray
-    phrase_at: np.ndarray
-    """int32 [phrases, 2]: the first and the last token."""
+    """In twos: a pair of tokens, then the same with the token before. A text's edges count as tokens."""
+    phrase_token: np.ndarray
+    """The token on which each two phrases end."""
     seen: np.ndarray
     spelling: np.ndarray
     features: np.ndarray
@@ -53,87 +56,82 @@ def most_units(tokens: int) -> int:
 def new_units(tokens: int) -> Units:
     """Room for any texts of this many tokens in all. Memory that no text reaches is never touched."""
     words = most_units(tokens) // 3
-    phrases = 3 * words
     return Units(
         word_key=np.empty(words, np.uint64),
-        word_at=np.empty((words, 3), np.int32),
-        phrase_key=np.empty(phrases, np.uint64),
-        phrase_at=np.empty((phrases, 2), np.int32),
+        word_token=np.empty(words, np.int32),
+        word_scope=np.empty(words, np.int32),
+        word_opener=np.empty(words, np.int32),
+        phrase_key=np.empty(2 * words, np.uint64),
+        phrase_token=np.empty(words, np.int32),
         seen=np.empty(_SEEN_PER_TOKEN * (tokens + 1), np.uint64),
-        spelling=np.empty(WORD_LIMIT + 2, np.uint32),
+        spelling=np.empty(WORD_LIMIT + LONGEST, np.uint32),
         features=np.empty(MOST_FEATURES, np.uint64),
     )
 
 
 @step
-def is_new(seen: np.ndarray, size: int, key: np.uint64) -> bool:
-    """Add a key to the set in `seen[:size]`, whose empty slots are 0."""
+def is_new(seen: np.ndarray, size: int, key: np.uint64) -> np.uint64:
+    """Add a key to the set in `seen[:size]`, whose empty slots are 0. Returns 1 if it was not there, else 0."""
     slot = place(key, size)
     while seen[slot] != 0 and seen[slot] != key:
         slot = slot + _ONE if slot + _ONE < np.uint64(size) else np.uint64(0)
     new = seen[slot] == 0
     seen[slot] = key
-    return new
+    return np.uint64(new)
 
 
 @step
 def read_units(tokens: Tokens, row: int, units: Units) -> tuple[int, int]:
     """Fill `units` from one text, and return how many words and how many phrases it has."""
     first, last = tokens.first[row], tokens.last[row]
-    words, phrases = 0, 0
+    words = phrases = np.uint64(0)
     for passage in range(1 + (last - first >= _LONG)):
         words, phrases = _read_passage(tokens, last - _CLOSING if passage else first, last, units, words, phrases)
-    return words, phrases
+    return int(np.int64(words)), int(np.int64(phrases))
 
 
 @step
-def _read_passage(tokens: Tokens, first: int, last: int, units: Units, words: int, phrases: int) -> tuple[int, int]:
+def _read_passage(
+    tokens: Tokens, first: int, last: int, units: Units, words: np.uint64, phrases: np.uint64
+) -> tuple[np.uint64, np.uint64]:
+    """Each unit is written down, and the count moves on only if it is new. Unsigned indices spare numba a check."""
     size = _SEEN_PER_TOKEN * (last - first + 1)
-    for slot in range(size):
-        units.seen[slot] = 0
+    units.seen[:size] = 0
     scope, reach, opener = PLAIN, 0, first
-    previous, previous_token = _EDGE, first
-    pair, earlier_token = _EDGE, first
+    previous = pair = _EDGE
     for token in range(first, last):
-        kind, key = tokens.kind[token], tokens.key[token]
+        kind, key = tokens.kind[np.uint64(token)], tokens.key[np.uint64(token)]
         if kind == tk.MARKUP:
             continue
         opened = scope_opened_by(key)
-        if reach <= 0 or opened == CONTRASTED or kind > tk.CASHTAG:
-            scope = PLAIN
+        scope *= (reach > 0) & (opened != CONTRASTED) & (kind <= tk.CASHTAG)
         reach -= 1
         if not tk.URL <= kind <= tk.MENTION:
-            word = mix(key + np.uint64(scope))
-            units.word_key[words] = word
-            units.word_at[words, 0], units.word_at[words, 1], units.word_at[words, 2] = token, scope, opener
+            word = units.word_key[words] = mix(key + np.uint64(scope))
+            units.word_token[words], units.word_scope[words], units.word_opener[words] = token, scope, opener
             words += is_new(units.seen, size, word)
-        if kind != tk.WORD and _is_anonymous(tokens, token):
+        if _is_anonymous(tokens, token):
             key = np.uint64(kind)
-        phrases = _add_phrase(units, size, phrases, join(pair, key), earlier_token, token)
-        pair = join(previous, key)
-        phrases = _add_phrase(units, size, phrases, pair, previous_token, token)
-        previous, earlier_token, previous_token = key, previous_token, token
+        triple, pair, previous = join(pair, key), join(previous, key), key
+        units.phrase_key[phrases], units.phrase_key[phrases + _ONE] = pair, triple
+        units.phrase_token[phrases >> _ONE] = token
+        phrases += is_new(units.seen, size, pair) << _ONE
         if opened != PLAIN and (scope != NEGATED or opened == NEGATED):
             scope, reach, opener = opened, REACH[opened], token
     if previous != _EDGE:
-        phrases = _add_phrase(units, size, phrases, join(previous, _EDGE), previous_token, previous_token)
+        units.phrase_key[phrases], units.phrase_key[phrases + _ONE] = join(previous, _EDGE), join(pair, _EDGE)
+        units.phrase_token[phrases >> _ONE] = last
+        phrases += _ONE << _ONE
     return words, phrases
 
 
 @step
 def _is_anonymous(tokens: Tokens, token: int) -> bool:
     """Whether a phrase knows the token only by its kind. Short numbers keep their value, as in "5 stars"."""
-    kind = tokens.kind[token]
+    kind = tokens.kind[np.uint64(token)]
     if kind == tk.NUMBER:
         return tokens.end[token] - tokens.start[token] > 2
     return tk.URL <= kind <= tk.MENTION or kind == tk.CASHTAG
-
-
-@step
-def _add_phrase(units: Units, size: int, phrases: int, key: np.uint64, first: int, last: int) -> int:
-    units.phrase_key[phrases] = key
-    units.phrase_at[phrases, 0], units.phrase_at[phrases, 1] = first, last
-    return phrases + is_new(units.seen, size, key)
 
 
 @step
@@ -168,8 +166,9 @@ def read_features(tokens: Tokens, token: int, scope: int, units: Units) -> int:
     count = 1 + (scope != PLAIN)
     for start in range(length - SHORTEST + 1):
         key = KEY_SEED
-        for at in range(start, min(start + LONGEST, length)):
-            key = extend_key(key, spelling[at])
-            features[count] = mix(key)
-            count += at - start + 1 >= SHORTEST
+        for n in range(1, LONGEST + 1):
+            key = extend_key(key, spelling[np.uint64(start + n - 1)])
+            if n >= SHORTEST:
+                features[np.uint64(count)] = mix(key)
+                count += start + n <= length
     return count

@@ -18,7 +18,7 @@ def mix(key: np.uint64) -> np.uint64:
 @step
 def join(left: np.uint64, right: np.uint64) -> np.uint64:
     """The key of one thing followed by another."""
-    return mix(mix(left) + right)
+    return mix(left * _FACTOR + (right ^ (right >> _HALF)))
 
 
 @step

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from streamer.sentiment.blend import Blend, add_blended, blend_of
-from streamer.sentiment.calibration import softmax
-from streamer.sentiment.classifier import Classifier
+from streamer.sentiment.calibration import logits_of, softmax
+from streamer.sentiment.classifier import WEIGHTED, Classifier
 from streamer.sentiment.counts import CHANGED, add_counts, new_counts
 from streamer.sentiment.evidence import Evidence
 from streamer.sentiment.features import new_units
@@ -37,7 +37,7 @@ class Learner:
         self._counts = new_counts(labels)
         self._known = KnownTexts(labels)
         self._evidence = Evidence(self._counts, classifier.arrays["background"])
-        self._summer = Summer(labels + 1, evidence=self._evidence.table)
+        self._summer = Summer(classifier.arrays.get("table"), self._evidence.table)
         self._examples = 0
         self._blend: Blend | None = None
         self._checksum = ""
@@ -62,12 +62,13 @@ class Learner:
 
     def score(self, tokens: Tokens, keys: np.ndarray) -> np.ndarray:
         """Probabilities, [texts, labels]: the classifier's own if no label is live."""
-        logits = self.classifier.logits(tokens)
         if self._examples <= 0:
-            return softmax(logits)
+            return self.classifier.score(tokens)
         lean = self._served().lean
         sums, sizes = self._summer.sums(tokens)
-        add_blended(lean, sums, sums[:, -1].copy(), sizes, logits)
+        summed_too = self.classifier.method == WEIGHTED
+        logits = logits_of(self.classifier.calibration, sums, sizes) if summed_too else self.classifier.logits(tokens)
+        add_blended(lean, sums, sizes, logits)
         self._known.overrule(keys, softmax(logits))
         return logits
 
@@ -139,7 +140,7 @@ class Learner:
         if self._examples > 0:
             lean = self._served().lean
             first, last, sums = self._summer.parts(text)
-            logits, whole = np.zeros((len(sums), len(lean))), np.ones(len(sums), np.int64)
-            add_blended(0 * lean, sums, whole * sums[:, -1].sum(), whole * len(sums), logits)
+            logits, sums[:, -1] = np.zeros((len(sums), len(lean))), sums[:, -1].sum()
+            add_blended(0 * lean, sums, np.full(len(sums), len(sums), np.int64), logits)
             parts.append(Parts(first, last, logits))
         return parts

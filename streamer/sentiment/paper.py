@@ -68,8 +68,10 @@ def judge_of(method: str, texts: Sequence[str], classes: np.ndarray, n: int | No
 def tag_negation(text: str) -> str:
     """Mark the words between a negation and the next punctuation, after Das and Chen.
 
+    The mark is one character: a longer one such as NOT_ fills the n-grams, and costs LD³ five points.
+
     >>> tag_negation("It isn't very good, but fun")
-    "It isn't NOT_very NOT_good, but fun"
+    "It isn't _very _good, but fun"
     """
     negated = False
 
@@ -80,7 +82,7 @@ def tag_negation(text: str) -> str:
             negated = False
             return word
         negated = negated or word.lower() in NEGATORS
-        return f"NOT_{word}" if was_negated else word
+        return f"_{word}" if was_negated else word
 
     return _WORD_OR_STOP.sub(tagged, text)
 

@@ -12,7 +12,7 @@ from streamer.kernels import kernel
 from streamer.sentiment.features import is_new
 from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.sentiment.summing import Parts, Sums
-from streamer.text.tokens import KEY_SEED, Tokens
+from streamer.text.tokens import KEY_SEED, PUNCTUATION, Tokens
 
 UNIT = 2.0**-20
 """The log probability that 1 stands for in a stored model."""
@@ -35,7 +35,10 @@ def character_grams(tokens: Tokens, n: int) -> Grams:
 
 
 def word_grams(tokens: Tokens, n: int) -> Grams:
-    return _grams(tokens.key, tokens.first, tokens.last, n)
+    """Punctuation is left out, and an n-gram reaches across it."""
+    is_word = tokens.kind != PUNCTUATION
+    before = np.r_[0, np.cumsum(is_word)]
+    return _grams(tokens.key[is_word], before[tokens.first], before[tokens.last], n)
 
 
 def _grams(symbols: np.ndarray, start: np.ndarray, end: np.ndarray, n: int) -> Grams:
@@ -61,7 +64,7 @@ def _read_grams(
             for symbol in symbols[at : at + n]:
                 key = mix(key + np.uint64(symbol))
             grams.keys[count], grams.starts[count] = key, at
-            count += is_new(seen, size, key)
+            count += is_new(seen, size, key) > 0
         grams.bounds[row + 1] = count
 
 

@@ -1,4 +1,4 @@
-"""Adds up a text's features, from the trained weights or from the evidence of feedback, in integers."""
+"""Adds up a text's features in integers: their trained weights, their evidence from feedback, or both in one pass."""
 
 import threading
 from typing import NamedTuple
@@ -6,20 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import kernel, step
-from streamer.sentiment.evidence import PHRASE_FACTOR, add_evidence
+from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
 from streamer.sentiment.hashing import place
+from streamer.sentiment.prefetch import prefetch
 from streamer.sentiment.scopes import NEGATED
-from streamer.sentiment.weights import add_weights
+from streamer.sentiment.weights import WAYS, add_weights
 from streamer.text.tokens import Tokens
 
-_CACHE_CELLS = 1 << 18
+_CACHE_CELLS = 1 << 19
 _KEPT_ROOM = 1 << 16
 
 
 class Sums(NamedTuple):
     sums: np.ndarray
-    """int64 [texts, labels]"""
+    """int64 [texts, columns]: those of the weights, then those of the evidence."""
     sizes: np.ndarray
     """How many units each text has."""
 
@@ -34,18 +35,22 @@ class Parts(NamedTuple):
 
 
 class Summer:
-    """Sums over a table of weights or of evidence, remembering the sums of recent words. Threads may share one."""
+    """Sums over one table or both, remembering the sums of recent words. Threads may share one."""
 
-    def __init__(self, columns: int, weights: np.ndarray | None = None, evidence: np.ndarray | None = None) -> None:
-        self._columns, self._weights, self._evidence = columns, weights, evidence
-        self._cache = np.zeros((_CACHE_CELLS // (1 + columns), 1 + columns), np.int64)
+    def __init__(self, weights: np.ndarray | None = None, evidence: np.ndarray | None = None) -> None:
+        self._weights, self._evidence = weights, evidence
+        self._columns = (0 if weights is None else weights.shape[1] - 1) + (
+            0 if evidence is None else evidence.shape[1]
+        )
+        slots = _CACHE_CELLS // (1 + self._columns)
+        self._tags, self._cache = np.zeros(slots, np.uint64), np.empty((slots, self._columns), np.int32)
         self._units = new_units(_KEPT_ROOM)
         self._lock = threading.Lock()
 
     def forget(self) -> None:
-        """Call this when the table has changed."""
+        """Call this when a table has changed."""
         with self._lock:
-            self._cache[:] = 0
+            self._tags[:] = 0
 
     def sums(self, tokens: Tokens) -> Sums:
         with self._lock:
@@ -53,34 +58,51 @@ class Summer:
 
     def parts(self, tokens: Tokens) -> Parts:
         """The terms for a batch of one text. A negated word's range starts at the word that negates it."""
+        first, last = int(tokens.first[0]), int(tokens.last[0])
         with self._lock:
             units = self._room(tokens)
-            most = most_units(int(tokens.last[0] - tokens.first[0]))
-            sums, (words, phrases) = self._run(tokens, most, units, by_unit=True)
-            token, scope, opener = units.word_at[:words].T
-            first, last = units.phrase_at[:phrases].T
-            first = np.concatenate([np.where(scope == NEGATED, opener, token), first])
-            return Parts(first, np.concatenate([token, last]), sums[: words + phrases])
+            sums, (words, phrases) = self._run(tokens, most_units(last - first), units, by_unit=True)
+            word_ends, phrase_ends = units.word_token[:words], units.phrase_token[: phrases // 2].repeat(2)
+            word_starts = np.where(units.word_scope[:words] == NEGATED, units.word_opener[:words], word_ends)
+            starts = np.concatenate([word_starts, phrase_ends - 1 - np.arange(phrases) % 2])
+            ends = np.concatenate([word_ends, phrase_ends])
+        return Parts(np.maximum(starts, first), np.minimum(ends, last - 1), sums[: words + phrases])
 
     def _room(self, tokens: Tokens) -> Units:
         longest = 0 if len(tokens.key) <= _KEPT_ROOM else int((tokens.last - tokens.first).max(initial=0))
         return self._units if longest <= _KEPT_ROOM else new_units(longest)
 
     def _run(self, tokens: Tokens, rows: int, units: Units, by_unit: bool) -> Sums:
-        result = Sums(np.zeros((rows, self._columns), np.int64), np.empty(2 if by_unit else rows, np.int64))
-        _sum_texts(tokens, self._weights, self._evidence, self._cache, units, result.sums, result.sizes, by_unit)
-        return result
+        sums, sizes = np.zeros((rows, self._columns), np.int64), np.empty(2 if by_unit else rows, np.int64)
+        _sum_texts(tokens, self._weights, self._evidence, self._tags, self._cache, units, sums, sizes, by_unit)
+        return Sums(sums, sizes)
+
+
+# numba compiles a version of each of these for each table that may be None, without that table's branches.
+
+
+@step
+def _fetch(weights: np.ndarray | None, evidence: np.ndarray | None, keys: np.ndarray, count: int) -> None:
+    for at in range(count):
+        if weights is not None:
+            prefetch(weights, place(keys[at], len(weights) // WAYS) * np.uint64(WAYS))
+        if evidence is not None:
+            prefetch(evidence, place(keys[at], len(evidence)))
 
 
 @step
 def _add(
-    weights: np.ndarray | None, evidence: np.ndarray | None, keys: np.ndarray, count: int, factor: int, sums: np.ndarray
+    weights: np.ndarray | None,
+    evidence: np.ndarray | None,
+    keys: np.ndarray,
+    count: int,
+    of_word: bool,
+    sums: np.ndarray,
 ) -> None:
-    """One of `weights` and `evidence` is None, and numba compiles its branch away. `factor` is for evidence."""
     if weights is not None:
-        add_weights(weights, keys, count, sums)
+        add_weights(weights, keys, count, sums[: weights.shape[1] - 1])
     if evidence is not None:
-        add_evidence(evidence, keys, count, factor, sums)
+        add_evidence(evidence, keys, count, of_word, sums[len(sums) - evidence.shape[1] :])
 
 
 @kernel
@@ -88,6 +110,7 @@ def _sum_texts(
     tokens: Tokens,
     weights: np.ndarray | None,
     evidence: np.ndarray | None,
+    tags: np.ndarray,
     cache: np.ndarray,
     units: Units,
     sums: np.ndarray,
@@ -98,20 +121,24 @@ def _sum_texts(
     for row in range(len(tokens.first)):
         words, phrases = read_units(tokens, row, units)
         for word in range(words):
-            key = units.word_key[word]
-            slot, tag = place(key, len(cache)), np.int64(key | np.uint64(1))
-            if cache[slot, 0] != tag:
-                cache[slot] = 0
-                cache[slot, 0] = tag
-                features = read_features(tokens, units.word_at[word, 0], units.word_at[word, 1], units)
-                _add(weights, evidence, units.features, features, 1, cache[slot, 1:])
+            slot = place(units.word_key[word], len(tags))
+            prefetch(tags, slot)
+            prefetch(cache, slot)
+        _fetch(weights, evidence, units.phrase_key, phrases)
+        for word in range(words):
+            slot, tag = place(units.word_key[word], len(tags)), units.word_key[word] | np.uint64(1)
+            if tags[slot] != tag:
+                features = read_features(tokens, units.word_token[word], units.word_scope[word], units)
+                _fetch(weights, evidence, units.features, features)
+                tags[slot], cache[slot] = tag, 0
+                _add(weights, evidence, units.features, features, True, cache[slot])
             target = np.uint64(word if by_unit else row)
-            for label in range(sums.shape[1]):
-                sums[target, label] += cache[slot, label + 1]
+            for column in range(sums.shape[1]):
+                sums[target, column] += cache[slot, column]
         if by_unit:
             sizes[0], sizes[1] = words, phrases
             for phrase in range(phrases):
-                _add(weights, evidence, units.phrase_key[phrase:], 1, PHRASE_FACTOR, sums[words + phrase])
+                _add(weights, evidence, units.phrase_key[phrase:], 1, False, sums[words + phrase])
         else:
             sizes[row] = words + phrases
-            _add(weights, evidence, units.phrase_key, phrases, PHRASE_FACTOR, sums[row])
+            _add(weights, evidence, units.phrase_key, phrases, False, sums[row])

@@ -57,16 +57,12 @@ def _key_in(bucket: np.ndarray, check: np.ndarray, buckets: int) -> np.ndarray:
 
 @step
 def add_weights(table: np.ndarray, keys: np.ndarray, count: int, sums: np.ndarray) -> None:
-    """Add the weights of the first `count` keys, which are overwritten, to `sums`."""
-    nothing = np.uint64(len(table) - 1)
+    """Add the weights of the first `count` keys to `sums`."""
     for at in range(count):
         bucket = place(keys[at], len(table) // WAYS) * np.uint64(WAYS)
-        check, row = np.int16(keys[at] & _CHECK), nothing
-        for way in range(WAYS - 1, -1, -1):
-            row = bucket + np.uint64(way) if table[bucket + np.uint64(way), 0] == check else row
-        keys[at] = row
-    for label in range(len(sums)):
-        total = 0
-        for at in range(count):
-            total += table[keys[at], label + 1]
-        sums[label] += total
+        row = np.uint64(len(table) - 1)
+        for way in range(WAYS):  # A row that does not match comes out beyond the table. No branch can be guessed wrong.
+            mismatch = np.uint64(np.uint16(table[bucket + np.uint64(way), 0])) ^ (keys[at] & _CHECK)
+            row = min(row, mismatch << _HALF | bucket + np.uint64(way))
+        for label in range(len(sums)):
+            sums[label] += table[row, label + 1]

@@ -58,7 +58,8 @@ def _written(posts: Labelled, random: np.random.Generator) -> dict[str, tuple[La
     return {
         "lexicon": (written.lone_entries(lexicon.valences()), 0.3),
         "symbols": (written.with_symbols(posts.rows(posts.classes == NEUTRAL).texts, random), 0.7),
-        "templates": (written.from_templates(random), 1.0),
+        "templates": (written.from_templates(random), 1.5),
+        "nonsense": (written.nonsense(random), 0.5),
     }
 
 

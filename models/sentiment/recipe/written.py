@@ -3,10 +3,11 @@
 import itertools
 import re
 from pathlib import Path
+from string import ascii_lowercase, digits
 
 import numpy as np
 
-from models.sentiment.recipe.sources import LABELS, NEGATIVE, POSITIVE, Labelled
+from models.sentiment.recipe.sources import LABELS, NEGATIVE, NEUTRAL, POSITIVE, Labelled
 
 _LISTS = Path(__file__).parent / "lists"
 _PER_TEMPLATE = 40
@@ -35,6 +36,17 @@ def with_symbols(neutral: list[str], random: np.random.Generator, each: int = 6)
     openings = [["", *(neutral[row] for row in random.integers(len(neutral), size=each - 1))] for _ in symbols.texts]
     texts = [f"{text} {symbol}" for symbol, own in zip(symbols.texts, openings, strict=True) for text in own]
     return Labelled(texts, np.repeat(symbols.classes, each))
+
+
+def nonsense(random: np.random.Generator, count: int = 3000) -> Labelled:
+    """Random letters and numbers, which are neutral whatever n-grams they happen to hold."""
+
+    def word() -> str:
+        alphabet = list(digits if random.random() < 0.15 else ascii_lowercase)
+        return "".join(random.choice(alphabet, random.integers(3, 10)))
+
+    texts = [" ".join(word() for _ in range(random.integers(1, 8))) for _ in range(count)]
+    return Labelled(texts, np.full(count, NEUTRAL))
 
 
 def from_templates(random: np.random.Generator) -> Labelled:
