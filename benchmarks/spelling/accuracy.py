@@ -23,7 +23,7 @@ def texts_of(data: Path, name: str) -> list[str]:
 def real_errors(corrector: Corrector, data: Path) -> None:
     outcomes = {
         name: list(evaluate(edits_by(corrector), (example for _, example in gold_examples(data, name))))
-        for name in ("jfleg.test", "bea4660.test", "holbrook.dev")
+        for name in ("jfleg.test", "bea4660.test")
     }
     print_scores("Real errors", outcomes)
 
@@ -38,11 +38,9 @@ def generated_errors(corrector: Corrector, data: Path) -> None:
             common.with_one_non_word(random.sample(sentences, min(len(sentences), SENTENCES_PER_SET)), listed, random)
         )
         outcomes[name] = list(evaluate(correct, typos))
-        plain += (
-            o for typo, o in zip(typos, outcomes[name], strict=True) if not common.capitalised_inside_sentence(typo)
-        )
+        plain += (o for typo, o in zip(typos, outcomes[name], strict=True) if common.in_lower_case(typo))
     outcomes["all"] = [outcome for scored in outcomes.values() for outcome in scored]
-    outcomes["  not capitalised inside the sentence"] = plain
+    outcomes["  words in lower case"] = plain
     print_scores("One generated edit that makes a non-word, in review sentences", outcomes)
 
 

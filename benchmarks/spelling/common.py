@@ -49,11 +49,9 @@ def with_one_non_word(texts: Iterable[str], listed: Set[str], random: Random) ->
             yield Example(typed, text, frozenset(range(len(tokens))) - {at})
 
 
-def capitalised_inside_sentence(example: Example) -> bool:
-    """Whether the one scored token looks like a name, which the corrector leaves alone on purpose."""
-    tokens = example.text.split()
-    (at,) = set(range(len(tokens))) - example.skip
-    return at > 0 and tokens[at][0].isupper() and tokens[at - 1][-1] not in ".!?"
+def in_lower_case(example: Example) -> bool:
+    """Whether the one scored token cannot be taken for a name, which the corrector leaves alone on purpose."""
+    return all(token.islower() for at, token in enumerate(example.text.split()) if at not in example.skip)
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from random import Random
 
-from benchmarks.spelling.common import capitalised_inside_sentence, listed_words, print_scores, with_one_non_word
+from benchmarks.spelling.common import in_lower_case, listed_words, print_scores, with_one_non_word
 from benchmarks.texts import parser_with_data
 from models.spelling.recipe import sources
 from models.spelling.recipe.curriculum import FOLDS, Curriculum, fold_of
@@ -25,8 +25,8 @@ def cross_validate(curriculum: Curriculum, data: Path) -> None:
             if genre == "reviews":
                 typos = list(with_one_non_word([example.gold for example in examples] * 2, listed, random))
                 outcomes[f"{name}, one generated edit"] += evaluate(correct, typos)
-                plain = (typo for typo in typos if not capitalised_inside_sentence(typo))
-                outcomes["  not capitalised inside the sentence"] += evaluate(correct, plain)
+                plain = (typo for typo in typos if in_lower_case(typo))
+                outcomes["  words in lower case"] += evaluate(correct, plain)
     print_scores(f"{FOLDS}-fold cross-validation, by document", outcomes)
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.guards import LONGER_THAN_A_NAME
 from streamer.spelling.lexicon import Record
 from streamer.spelling.model import Workspace
 
@@ -13,6 +12,7 @@ NON_WORD, WORD_OR_CONTRACTION, MAYBE_A_NAME = range(3)
 
 # Tuned on the train sets.
 _PER_SIGN = 0.4
+_RARE_WORD_LEVEL = 70
 _SHARE_OF_BAR = 0.9
 """The ranker must be surer that a word is wrong than of what was meant."""
 _SURE_OF_NEGATION = 0.9
@@ -26,12 +26,20 @@ def _casualness(text: Record) -> float:
 
 
 @step
-def _kind_of(word: Record, spelling: Record) -> int:
-    if spelling.apostrophes > 0 and spelling.same_letters and not word.dictionary:
-        return WORD_OR_CONTRACTION if word.length > 3 else NON_WORD
+def _bar(bars: np.ndarray, evidence: Record) -> float:
+    """How sure the ranker must be that the word is wrong."""
+    word, spelling = evidence.typed.word, evidence.spelling
     if word.dictionary:
-        return WORD_OR_CONTRACTION
-    return MAYBE_A_NAME if word.opens_sentence and word.length < LONGER_THAN_A_NAME else NON_WORD
+        kind = WORD_OR_CONTRACTION
+    elif spelling.apostrophes > 0 and spelling.same_letters:
+        kind = WORD_OR_CONTRACTION if word.length > 3 else NON_WORD
+    elif word.level <= _RARE_WORD_LEVEL and word.usually_wrong:
+        return np.inf  # A variant that some dictionaries accept, such as "despatch".
+    elif word.opens_sentence or (word.capitalised and not word.all_capitals):
+        kind = MAYBE_A_NAME
+    else:
+        kind = WORD_OR_CONTRACTION if word.level <= _RARE_WORD_LEVEL else NON_WORD
+    return bars[0, kind] + _casualness(evidence.typed.text) * (bars[1, kind] - bars[0, kind])
 
 
 @step
@@ -48,8 +56,7 @@ def choose(words: np.ndarray, bars: np.ndarray, flags: int, count: int, work: Wo
         wrong += chances[at]
         negative += chances[at] * _is_negation(words, work.candidates[at])
     chosen, evidence = work.candidates[best], work.evidence[best]
-    kind = _kind_of(evidence.typed.word, evidence.spelling)
-    bar = bars[0, kind] + _casualness(evidence.typed.text) * (bars[1, kind] - bars[0, kind])
+    bar = _bar(bars, evidence)
     if wrong < bar or chances[best] < bar * _SHARE_OF_BAR or not words[chosen.word].flags & lx.TARGET:
         return -1
     # Whether a word is a negation may not rest on a guess, and a prefix such as un- or dis- may be one.

@@ -15,7 +15,7 @@ _LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
 _BLEEPS = np.isin(np.arange(128), [ord(mark) for mark in "@#$%"])
 _DRAWN_OUT = letter_set("aeiouyhwz")
 _RAREST_TO_STRETCH = 12 * lx.NAT
-LONGER_THAN_A_NAME = 8
+_LONGER_THAN_A_NAME = 8
 """Few brands respell a word of this many letters."""
 
 
@@ -31,7 +31,7 @@ def is_name(known: Record, shapes: np.ndarray, suspect: Record) -> bool:
     if not shape & tk.CAPITALISED:
         return False
     if known.flags & lx.USUALLY_WRONG and (
-        suspect.length >= LONGER_THAN_A_NAME or shape & tk.INNER_CAPITAL or known.flags & lx.NEGATION
+        suspect.length >= _LONGER_THAN_A_NAME or shape & tk.INNER_CAPITAL or known.flags & lx.NEGATION
     ):
         return False
     if known.flags & lx.NAME and not known.flags & lx.DICTIONARY:

@@ -65,6 +65,8 @@ def test_keeps_capitals_apostrophe_style_and_all_else(typed, meant):
         "my lyft was late so i watched netflix on my iphone",
         "Thanks to Khris, Siwon and Mimmy at the Radison",
         "Brite smile whitening did nothing. Purpl mattresses are better. Chatr has no coverage.",
+        "Synopsys beats estimates on strong demand",
+        "We will despatch the tyre and enquire about the cheque whilst travelling",
         "The ACIA and the UVP sent an RSVP to the HOA",
         "my iPhnoe and the PlayStaton",
         "lol u gonna luv this tho, idk tbh, ur kinda late bruh",
