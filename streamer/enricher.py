@@ -84,12 +84,14 @@ class Enricher:
     # The same for records that have been read already
 
     def enrich_posts(self, posts: list[Post], *, explain: bool = False) -> list[Event]:
-        events: list[Event] = []
         with self._lock:
-            for batch in in_batches(posts):
-                scored = self.score(self.correct(batch))
-                events += self._explained(scored) if explain else scored.events()
-        return events
+            return list(self.each_event(posts, explain=explain))
+
+    def each_event(self, posts: list[Post], *, explain: bool = False) -> Iterator[Event]:
+        """For a caller that is the only one, and need not hold the events."""
+        for batch in in_batches(posts):
+            scored = self.score(self.correct(batch))
+            yield from self._explained(scored) if explain else scored.events()
 
     def learn_labels(self, labels: list[Label]) -> None:
         with self._lock:
@@ -149,7 +151,7 @@ class Enricher:
         return [label_change(label, corrected.texts.get(n, label.text), at) for n, (label, at) in rows], corrected
 
     def _explained(self, scored: Scored) -> list[Event]:
-        events = scored.events()
+        events = list(scored.events())
         texts = [event["corrected_text"] for event in events]
         keys = text_keys(scored.corrected.tokens)
         spans = self.label_table.learner.explain(tokenise(texts), scored.classes.clip(0), keys)

@@ -1,5 +1,7 @@
 """A batch of posts on its way through the enricher, and the events that it ends as."""
 
+from collections.abc import Iterator
+from itertools import count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,27 +37,24 @@ class Scored(NamedTuple):
     """Each post's label as an index into `labels`, or UNSCORED."""
     model: dict[str, Any]
 
-    def events(self) -> list[Event]:
+    def events(self) -> Iterator[Event]:
+        """One at a time: an event that is encoded and dropped at once costs half as much as one in a list."""
         posts, _, _, corrections, corrected_texts, _ = self.corrected
-        labels, model = self.labels, self.model
-        scores = self.scores.astype(np.float64, copy=False).round(_SCORE_PLACES).tolist()
+        labels, model, edits = self.labels, self.model, corrections.edits
+        scores = map(dict, map(zip, repeat(labels), self.scores.round(_SCORE_PLACES).tolist()))
         columns = self.classes.tolist(), scores, corrections.words.tolist(), corrections.errors.tolist()
-        events: list[Event] = [
-            {
+        for row, post, label, shares, words, errors in zip(count(), posts, *columns):
+            changed = row in edits
+            yield {
                 "id": post.id,
                 "source": post.source,
                 "created_at": post.created_at,
                 "lang": ENGLISH if label != UNSCORED else post.lang or "und",
                 "text": post.text,
-                "corrected_text": post.text,
-                "corrections": [],
+                "corrected_text": corrected_texts[row] if changed else post.text,
+                "corrections": edits[row] if changed else [],
                 "spelling": {"words": words, "errors": errors},
-                "sentiment": {"label": labels[label], "scores": dict(zip(labels, row))} if label != UNSCORED else None,  # noqa: B905
+                "sentiment": {"label": labels[label], "scores": shares} if label != UNSCORED else None,
                 "model": model.copy(),
                 "meta": post.meta,
             }
-            for post, label, row, words, errors in zip(posts, *columns, strict=True)
-        ]
-        for row, text in corrected_texts.items():
-            events[row].update(corrected_text=text, corrections=corrections.edits[row])
-        return events

@@ -25,8 +25,8 @@ _PACKAGE = Path(__file__).parent
 
 
 def step(function: F) -> F:
-    """Compile a function that only kernels and other steps call."""
-    return cast(F, numba.njit(function, _nrt=False, error_model="numpy", no_cpython_wrapper=True))
+    """Compile a function that only kernels and other steps call. Inlining it saves copying named tuples."""
+    return cast(F, numba.njit(function, _nrt=False, error_model="numpy", no_cpython_wrapper=True, forceinline=True))
 
 
 def kernel(function: F) -> F:

@@ -43,7 +43,7 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
         if output and output.suffix.lower() in (".csv", ".tsv"):
             _write_table(output, files, enricher)
             return
-        batches = (json_lines(enricher.enrich_posts(posts, explain=explain)) for posts in files.posts())
+        batches = (json_lines(enricher.each_event(posts, explain=explain)) for posts in files.posts())
         if output:
             with _replacing(output, "wb") as file:
                 file.writelines(batches)

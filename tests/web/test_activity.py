@@ -34,7 +34,7 @@ def test_the_busiest_sources_are_charted_and_all_are_named(serve):
 def test_the_sample_is_as_published_and_each_post_is_sent_once(serve):
     call, backend = serve()
     backend.metrics.count_posts(batch := scored(samples.posts(200)))
-    first, events = call("/activity").json, batch.events()
+    first, events = call("/activity").json, list(batch.events())
     assert len(first["posts"]) == KEPT_POSTS
     for post in first["posts"]:
         event = events[int(post["id"])]
