@@ -54,7 +54,8 @@ class PaperCorrector:
 
     def within(self, typed: str, distance: int) -> np.ndarray:
         """The places in `words` of all that are within a Levenshtein distance."""
-        near = np.flatnonzero(np.abs(self._lengths - len(typed)) <= distance)
+        alike = self.grams[1].shared(typed) >= max(len(set(typed)) - distance, 0)
+        near = np.flatnonzero(alike & (np.abs(self._lengths - len(typed)) <= distance))
         return near[levenshtein(self._lexicon, self._numbers[near], typed) <= distance]
 
     def candidates(self, typed: str, method: Method) -> list[int]:

@@ -48,12 +48,16 @@ class GramSets:
             gram: np.bincount(numbers, minlength=len(sizes)).astype(np.uint8) for gram, numbers in holders.items()
         }
 
+    def shared(self, typed: str) -> np.ndarray:
+        """How many grams each word has in common with `typed`."""
+        counts = np.zeros(len(self._sizes), np.uint8)
+        for gram in letter_grams(typed, self._size) & self._has.keys():
+            counts += self._has[gram]
+        return counts
+
     def similarities(self, typed: str, measure: str) -> np.ndarray:
         """Of each word with `typed`, from 0 to 1."""
-        grams, shared = letter_grams(typed, self._size), np.zeros(len(self._sizes), np.uint8)
-        for gram in grams & self._has.keys():
-            shared += self._has[gram]
-        return MEASURES[measure](shared, self._sizes, len(grams))
+        return MEASURES[measure](self.shared(typed), self._sizes, len(letter_grams(typed, self._size)))
 
 
 def levenshtein(lexicon: Lexicon, words: np.ndarray, typed: str) -> np.ndarray:

@@ -109,7 +109,7 @@ def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, 
         if shape & tk.NON_ASCII and readings[token].word == lx.UNKNOWN:
             weight = _UNKNOWN_ACCENTED
         witnesses += weight >= _CLEARLY_FOREIGN
-        english += weight < _CLEARLY_ENGLISH
+        english += weight < _CLEARLY_ENGLISH or readings[token].flags & lx.USUALLY_WRONG != 0
         named = shape & tk.CAPITALISED and shape & tk.HAS_LOWER and token > tokens.first[row]
         evidence += weight // 3 if named else weight
     quoted = english >= 2 and english * _FOREIGN_PER_ENGLISH >= witnesses

@@ -58,6 +58,7 @@ ENGLISH = [
     "Hasta la vista, and thanks for nothing",
     "Love the Dolce Gabbana eau de parfum",
     "teh servce wsa terible adn slwo",
+    "teh servce wsa realy terible adn " * 20,
     "Nice",
     "Die Hard",
 ]
