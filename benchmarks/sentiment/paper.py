@@ -4,6 +4,7 @@ python -m benchmarks.sentiment.paper --data DIR [--figures FOLDER]
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -51,11 +52,36 @@ def draw(ours: dict[str, list[np.ndarray]], folder: Path) -> None:
         for name, colour, corpus in ((method, "C0", "as written"), (method + NEGATION_SUFFIX, "C1", "negation tagged")):
             axes.plot(ns, [folds.mean() for folds in ours[name]], color=colour, label=f"streamer, {corpus}")
             axes.plot(ns, PUBLISHED[name], "o", color=colour, fillstyle="none", label=f"paper, {corpus}")
-        axes.set(title=f"Figure {number}: {TITLES[method]}", xlabel="n", ylabel="accuracy, %", xticks=list(ns))
+        axes.set(
+            title=f"Figure {number}: {TITLES[method]}",
+            xlabel="n",
+            ylabel="accuracy, %",
+            xticks=list(ns[1::2] if len(ns) > 10 else ns),
+        )
         axes.grid(alpha=0.3)
     figure.axes[0].legend(loc="lower right")
     folder.mkdir(parents=True, exist_ok=True)
     figure.savefig(folder / "sentiment-paper.png", dpi=90)
+
+
+def open_choices(texts: list[str], classes: np.ndarray, parts: Splits) -> Iterator[list[Any]]:
+    """NB(1..3) in scikit-learn, under the choices that the paper does not state."""
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+
+    counted = [CountVectorizer(ngram_range=(n, n), token_pattern=r"[\w']+").fit_transform(texts) for n in (1, 2, 3)]
+
+    def judge_by(table: Any, smooth_unseen: bool) -> Judge:
+        def judge(learn: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            known = table if smooth_unseen else table[:, table[learn].getnnz(axis=0) > 0]
+            return MultinomialNB().fit(known[learn], classes[learn]).predict_log_proba(known[rows])
+
+        return judge
+
+    for as_sets, smooth_unseen in product((True, False), (False, True)):
+        judges = (judge_by(table.sign() if as_sets else table, smooth_unseen) for table in counted)
+        name = f"{'Sets' if as_sets else 'Occurrences'}, unseen n-grams {'smoothed' if smooth_unseen else 'ignored'}"
+        yield [name, *(accuracies(judge, classes, parts).mean() for judge in judges)]
 
 
 def more_data(data: Path, texts: list[str], classes: np.ndarray, folds: np.ndarray) -> Iterator[list[Any]]:
@@ -91,6 +117,7 @@ def main() -> None:
     for method, title in TITLES.items():
         print_table([f"{title}, n", "Table I", "streamer", "Table II", "streamer, tagged"], table(method, ours))
     draw(ours, options.figures)
+    print_table(["Words counted as", "NB(1)", "NB(2)", "NB(3)"], open_choices(texts, classes, parts))
     ncd = accuracies(judge_of("ncd", texts, classes), classes, parts).mean()
     print_table(["Method", "Paper", "streamer"], [["NCD", PUBLISHED_NCD, ncd]])
     print_table(["Learned from", "LD³(17)", "NB(LD9)", "NB(2)"], more_data(options.data, texts, classes, folds))

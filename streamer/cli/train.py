@@ -77,7 +77,7 @@ def command(
     if as_json:
         write_json(json_lines([{"rows": len(texts), "labels": labels, "held_out": held}]))
     elif held:
-        print_report("Held out", {"": held})
+        print_report("Held out", {"Corrected": held})
     else:
         note("There are too few distinct texts to hold any out, so the scores are not calibrated.")
     note(f"Wrote a model of {counted(len(labels), 'label')} from {counted(len(texts), 'row')} to {plain(str(out))}.")
