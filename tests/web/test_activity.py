@@ -51,7 +51,7 @@ def test_the_sample_is_as_published_and_each_post_is_sent_once(serve):
 
 def test_corrections_are_counted_in_any_case_and_forgotten():
     common = CommonCorrections(clock := Clock())
-    common.see(scored(["The servce was terible", "Terible food, it was terible"]))
+    common.see(scored(["The servce was terible", "The food was terible, IT WAS TERIBLE"]))
     assert common.commonest(5) == [(("terible", "terrible"), 3), (("servce", "service"), 1)]
     common.see(scored(["The servce was good"] * 1600))
     assert common.commonest(1) == [(("servce", "service"), 1601)]
