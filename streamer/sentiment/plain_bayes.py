@@ -64,7 +64,7 @@ def _read_grams(
             for symbol in symbols[at : at + n]:
                 key = mix(key + np.uint64(symbol))
             grams.keys[count], grams.starts[count] = key, at
-            count += is_new(seen, size, key) > 0
+            count += 1 if is_new(seen, size, key) else 0
         grams.bounds[row + 1] = count
 
 
