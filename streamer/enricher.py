@@ -125,7 +125,9 @@ class Enricher:
             return self.classifier.score(tokens) if base_only else self.label_table.learner.score(tokens, keys)
 
         keys = text_keys(corrected.tokens)
-        if corrected.texts:
+        if len(corrected.texts) == len(corrected.posts):
+            scores = scores_of(tokenise([corrected.texts[row] for row in range(len(keys))]), keys)
+        elif corrected.texts:
             changed = np.fromiter(corrected.texts, np.int64)
             last = corrected.tokens.last.copy()
             last[changed] = corrected.tokens.first[changed]

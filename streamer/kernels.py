@@ -39,6 +39,21 @@ def allocating_kernel(function: F) -> F:
     return _cached(function)
 
 
+def same_types(compiled: F) -> F:
+    """Call a kernel whose arguments have the same types every time, without checking that they do.
+
+    numba takes longer to work out the type of a named tuple of arrays than we take over a short text.
+    """
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        entry = entry or cast(Any, compiled).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(F, call)
+
+
 def _cached(function: F, **options: bool) -> F:
     compiled = numba.njit(function, error_model="numpy", nogil=True, **options)
     users_choice = numba.config.CACHE_DIR

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from streamer.feeds.records import POST_FIELDS, Record
+from streamer.feeds.records import Record
 
 
 def canonical(name: str) -> str:
@@ -13,25 +13,31 @@ def canonical(name: str) -> str:
 
 def take(record: Any, path: str, absent: Any = None) -> Any:
     """Remove and return the value at a path such as `review.body` or `items.0.text`."""
-    if isinstance(record, dict) and path in record:
-        return record.pop(path)
+    if record is None:
+        return absent
+    if isinstance(record, dict) and (path in record or "." not in path):
+        return record.pop(path, absent)
     first, dot, rest = path.partition(".")
     if isinstance(record, list) and first.isdecimal() and int(first) < len(record):
         return take(record[int(first)], rest, absent) if dot else record[int(first)]
-    return take(record.get(first), rest, absent) if dot and isinstance(record, dict) else absent
+    return take(record.get(first), rest, absent) if isinstance(record, dict) else absent
 
 
-def take_first(record: Any, *paths: str) -> Any:
-    """The first value that is not null. The others are removed too, being other forms of the same thing."""
-    return next((value for value in [take(record, path) for path in paths] if value is not None), None)
+def take_first(record: Record, first: str, second: str) -> Any:
+    """The first of two fields that is not null. Both are removed, being forms of the same thing."""
+    value, other = record.pop(first, None), record.pop(second, None)
+    return other if value is None else value
 
 
 def joined_text(parts: list[Any], clean: Callable[[str], str] = str) -> Any:
     """A title and a body as one text. If a part is not a string, that part, for the post's reader to refuse."""
-    present = [part for part in parts if part is not None]
-    if not all(isinstance(part, str) for part in present):
-        return next(part for part in present if not isinstance(part, str))
-    return "\n".join(clean(part) for part in present if part) if present else None
+    text = None
+    for part in parts:
+        if isinstance(part, str):
+            text = f"{text}\n{clean(part)}" if text and part else text or clean(part)
+        elif part is not None:
+            return part
+    return text
 
 
 def joined_id(parts: list[Any]) -> Any:
@@ -41,15 +47,15 @@ def joined_id(parts: list[Any]) -> Any:
     return None if None in parts or "" in parts else "/".join(map(str, parts))
 
 
-def with_fields(rest: Record, **ours: Any) -> Record:
+def with_fields(rest: Record, ours: Record) -> Record:
     """`rest` with our fields set. A value of its own under one of those names is kept as `original_<name>`."""
-    for name, value in ours.items():
+    for name in ours:
         if name in rest:
             rest[f"original_{name}"] = rest.pop(name)
-        rest[name] = value
+    rest.update(ours)
     return rest
 
 
-def platform_post(rest: Record, **ours: Any) -> Record:
+def platform_post(rest: Record, *, id: Any, created_at: Any, text: Any, lang: Any = None) -> Record:
     """As `with_fields`, where none of our names can be trusted to mean what it means to us."""
-    return with_fields(rest, **(dict.fromkeys(POST_FIELDS) | ours))
+    return with_fields(rest, {"id": id, "source": None, "created_at": created_at, "lang": lang, "text": text})

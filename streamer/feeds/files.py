@@ -1,6 +1,5 @@
 """Posts, labels and vocabulary entries from the user's files, in batches and in constant memory."""
 
-import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from streamer.errors import StreamerError
+from streamer.feeds.decoding import repaired
 from streamer.feeds.file_text import COMPRESSED, STDIN, read_pieces
 from streamer.feeds.reader import Reader
 from streamer.feeds.records import Entry, Label, Post, Record, place_id, read_label
@@ -53,9 +53,9 @@ class Files:
         """Each post with the row that it came from, as that was written."""
 
         def read(value: Any, name: str, line: int) -> list[tuple[Post, Record]]:
-            row = copy.deepcopy(value)
-            if self.header and isinstance(row, dict):
-                row = dict(zip(self.header.names, row.values(), strict=False))
+            row = (
+                dict(zip(self.header.names, value.values(), strict=False)) if self.header else repaired(value)
+            )  # A copy
             posts = self._posts(value, name, line)
             return [(post, post.record() if self._reader.platform else row) for post in posts]
 

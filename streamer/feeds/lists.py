@@ -12,13 +12,16 @@ T = TypeVar("T")
 
 def read_all(records: Iterable[Any], what: str, field: str, read: Callable[[Record, int], T]) -> list[T]:
     """What `read` makes of a copy of each record and its index. A string stands for a record with only this field."""
-    if isinstance(records, str | bytes | dict):
+    if isinstance(records, (str, bytes, dict)):
         raise TypeError(f"Pass a list, also for a single {what}.")
     items: list[T] = []
     for record in records:
-        value = {field: record} if isinstance(record, str) else dict(record) if isinstance(record, Mapping) else record
         try:
-            items.append(read(OWN_FORM_READER.records(value)[0], len(items)))
+            if isinstance(record, str):
+                value = {field: record}
+            else:
+                (value,) = OWN_FORM_READER.records(dict(record) if isinstance(record, (dict, Mapping)) else record)
+            items.append(read(value, len(items)))
         except Refused as refusal:
             raise Refused(refusal.reason, f"{what} {len(items)}: {refusal}", refusal.field, len(items)) from None
     return items

@@ -20,9 +20,13 @@ def twitter_v1(tweet: Record) -> list[Record]:
     if len(tweet) == 1 and tweet.keys() <= _TWITTER_NOTICES:
         raise Skipped(Skip.NOT_A_POST)
     # A retweet's own text is cut short, whatever `truncated` says.
-    texts = ("extended_tweet.full_text", "full_text", "text")
-    text = take_first(tweet, *(f"retweeted_status.{path}" for path in texts), *texts)
-    return [_tweet(tweet, take_first(tweet, "id_str", "id"), text)]
+    own, original = _v1_text(tweet), _v1_text(_object(tweet.get("retweeted_status")))
+    return [_tweet(tweet, take_first(tweet, "id_str", "id"), original or own)]
+
+
+def _v1_text(tweet: Record) -> Any:
+    text = take_first(tweet, "full_text", "text")
+    return take(tweet.get("extended_tweet"), "full_text") or text
 
 
 def twitter_v2(response: Record) -> list[Record]:
@@ -35,7 +39,8 @@ def twitter_v2(response: Record) -> list[Record]:
     posts = []
     for tweet in data if isinstance(data, list) else [data]:
         tweet = _object(tweet)
-        text = take_first(tweet, "note_tweet.text", "text")
+        short = tweet.pop("text", None)
+        text = take(tweet.get("note_tweet"), "text") or short
         for reference in _objects(tweet.get("referenced_tweets")):
             if reference.get("type") == "retweeted" and (original := originals.get(str(reference.get("id")))):
                 text = _object(original.get("note_tweet")).get("text") or original.get("text") or text
@@ -48,7 +53,7 @@ def twitter_v2(response: Record) -> list[Record]:
 
 
 def _tweet(tweet: Record, tweet_id: Any, text: Any) -> Record:
-    created_at, lang = take(tweet, "created_at"), take(tweet, "lang")
+    created_at, lang = tweet.pop("created_at", None), tweet.pop("lang", None)
     return platform_post(tweet, id=tweet_id, created_at=created_at, lang=lang, text=joined_text([text], unescape))
 
 
@@ -62,7 +67,8 @@ def bluesky(message: Record) -> list[Record]:
     elif commit.get("operation") == "delete":
         raise Skipped(Skip.DELETE)
     post_id = joined_id([author.get("did"), commit.get("collection"), commit.get("rkey")])
-    created_at, lang, text = (take(commit, f"record.{name}") for name in ("createdAt", "langs", "text"))
+    pop = _object(commit.get("record")).pop
+    created_at, lang, text = pop("createdAt", None), pop("langs", None), pop("text", None)
     return [platform_post(message, id=post_id and f"at://{post_id}", created_at=created_at, lang=lang, text=text)]
 
 

@@ -37,7 +37,7 @@ class Reader:
         if not isinstance(value, dict):
             raise Refused(Reason.NOT_AN_OBJECT, "the record is not a JSON object")
         if self.platform:
-            return [self._with_paths(record) for record in self.platform(value)]
+            return list(map(self._with_paths, self.platform(value))) if self.paths else self.platform(value)
         record = self._with_paths(value) if self.paths else value
         return [record if "text" in record else _in_our_case(record)]
 
@@ -57,7 +57,7 @@ class Reader:
         for name in found.keys() & record.keys():
             if record[name] is None:
                 del record[name]
-        return with_fields(record, **found)
+        return with_fields(record, found)
 
 
 def _in_our_case(record: Record) -> Record:

@@ -67,8 +67,8 @@ def read_post(record: Record, source: str | None = None, date_order: str | None 
     post_id = record.pop("id", "")
     if type(post_id) is not str or len(post_id) > MAX_NAME_CHARS:
         post_id = _name(post_id, "id", Reason.BAD_ID)
-    own_source = record.pop("source", "")
-    if type(own_source) is not str or len(own_source) > MAX_NAME_CHARS:
+    own_source = record.pop("source", None)
+    if own_source is not None and (type(own_source) is not str or len(own_source) > MAX_NAME_CHARS):
         own_source = _name(own_source, "source", Reason.BAD_SOURCE)
     created_at = lang = None
     if record:

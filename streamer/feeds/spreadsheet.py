@@ -46,8 +46,6 @@ def _cell(value: Any) -> Any:
     >>> _cell("=1+1"), _cell("@acme hi"), _cell("-1.5")
     ("'=1+1", "'@acme hi", '-1.5')
     """
-    if isinstance(value, dict | list | bool):
-        return orjson.dumps(value).decode()
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return "'" + value
-    return value
+    if isinstance(value, str):
+        return "'" + value if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    return orjson.dumps(value).decode() if type(value) in (dict, list, bool) else value

@@ -10,6 +10,8 @@ from streamer.feeds.refusals import Reason, Refused
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST_EPOCH_SECONDS = 10**8
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_ISO_IN_UTC = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:(\.\d{3})\d*)?Z")
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 _NUMBER = re.compile(r"(?:\d{5}|\d{9,19})(\.\d+)?")
 _DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d/.:-])\d\d?([/.-])\d\d?\1\d\d")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
@@ -24,6 +26,8 @@ def utc_time(value: Any, date_order: str | None = None) -> str | None:
     """
     try:
         if isinstance(value, str):
+            if in_utc := _ISO_IN_UTC.fullmatch(value):  # The commonest form, and far quicker to check than to write
+                return value[:19] + (in_utc[1] or ".000") + "Z" if datetime.fromisoformat(value) else None
             moment = _from_text(value, date_order)
         elif isinstance(value, datetime):
             moment = value if value == value else None  # A data frame's NaT
@@ -57,19 +61,19 @@ def _from_number(number: float) -> datetime | None:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
     for per_second in (1, 10**3, 10**6, 10**9):
         if _EARLIEST_EPOCH_SECONDS <= number / per_second < 1000 * _EARLIEST_EPOCH_SECONDS:
-            return _EPOCH + timedelta(microseconds=round(number * 10**6) // per_second)
+            return _EPOCH + timedelta(0, 0, round(number * 10**6) // per_second)
     return None
 
 
 def _from_text(text: str, date_order: str | None) -> datetime | None:
     if text[4:5] != "-" and (number := _NUMBER.fullmatch(text.strip())):
         return _from_number(float(text) if number[1] else int(text))
+    if text[19:26] == " +0000 " and text[4:7] in _MONTHS:  # Twitter v1.1, too common to leave to the general parser
+        text = f"{text[26:]}-{_MONTHS.index(text[4:7]) // 4 + 1:02}-{text[8:19]}"
     try:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
-    if text[19:26] == " +0000 ":  # Twitter v1.1, too common to leave to the general parser
-        return datetime.strptime(text, "%a %b %d %H:%M:%S %z %Y")
     return _from_other_spelling(text, date_order) if len(text) <= _LONGEST else None
 
 

@@ -80,7 +80,7 @@ class Learner:
         decided = np.full(len(rows_labels), -1) if keys is None else self._known.majorities(keys)
         spans = []
         for row, label in enumerate(rows_labels):
-            text = tokens.select(np.array([row]))
+            text = tokens.select(slice(row, row + 1))
             spans.append(whole_text(text) if decided[row] == label else strongest_spans(text, self._parts(text), label))
         return spans
 

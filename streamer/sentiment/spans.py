@@ -1,7 +1,10 @@
 """The spans of a text that drove its label."""
 
+from itertools import groupby
+
 import numpy as np
 
+from streamer.kernels import kernel
 from streamer.sentiment.known_texts import CERTAINTY
 from streamer.sentiment.summing import Parts
 from streamer.text.tokens import Tokens
@@ -23,22 +26,29 @@ def whole_text(tokens: Tokens) -> list[Span]:
 
 def strongest_spans(tokens: Tokens, parts: list[Parts], label: int) -> list[Span]:
     """For a batch of one text. A part's weight is spread evenly over its tokens, and neighbours are joined."""
-    first, last, logits = (np.concatenate(column) for column in zip(*parts, strict=True))
-    if not len(logits):
-        return []
-    weights = logits[:, label] - (logits.sum(axis=1) - logits[:, label]) / (logits.shape[1] - 1)
-    offset, count = int(tokens.first[0]), int(tokens.last[0] - tokens.first[0])
-    each = weights / (last - first + 1)
-    steps = np.bincount(first - offset, each, count + 1) - np.bincount(last + 1 - offset, each, count + 1)
-    by_token = np.cumsum(steps)[:count]
-    strong = np.r_[False, by_token > max(_FAINT * by_token.max(), 1e-3), False]
-    origin = int(tokens.origin[0])
-    spans = [
-        (
-            int(tokens.start[offset + start]) - origin,
-            int(tokens.end[offset + stop - 1]) - origin,
-            round(float(by_token[start:stop].sum()), 3),
-        )
-        for start, stop in np.flatnonzero(strong[1:] != strong[:-1]).reshape(-1, 2)
-    ]
+    offset, origin = tokens.first.item(0), tokens.origin.item(0)
+    by_token = np.zeros(tokens.last.item(0) - offset)
+    for part in parts:
+        _spread(*part, int(label), offset, by_token)
+    weights, spans, at = by_token.tolist(), [], offset
+    faint = max(_FAINT * max(weights, default=0), 1e-3)
+    for strong, group in groupby(weights, faint.__lt__):
+        run = list(group)
+        if strong:
+            start, end = tokens.start.item(at), tokens.end.item(at + len(run) - 1)
+            spans.append((start - origin, end - origin, round(sum(run), 3)))
+        at += len(run)
     return sorted(spans, key=lambda span: -span[2])[:MOST_SPANS]
+
+
+@kernel
+def _spread(
+    first: np.ndarray, last: np.ndarray, logits: np.ndarray, label: int, offset: int, by_token: np.ndarray
+) -> None:
+    labels = logits.shape[1]
+    for part in range(len(logits)):
+        weight = 0.0
+        for other in range(labels):
+            weight += (logits[part, label] - logits[part, other]) / (labels - 1)
+        for token in range(first[part], last[part] + 1):
+            by_token[token - offset] += weight / (last[part] - first[part] + 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.kernels import kernel, same_types, step
 from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
 from streamer.sentiment.hashing import place
@@ -39,13 +39,12 @@ class Summer:
 
     def __init__(self, weights: np.ndarray | None = None, evidence: np.ndarray | None = None) -> None:
         self._weights, self._evidence = weights, evidence
-        self._columns = (0 if weights is None else weights.shape[1] - 1) + (
-            0 if evidence is None else evidence.shape[1]
-        )
+        self._columns = 0 if weights is None else weights.shape[1] - 1
+        self._columns += 0 if evidence is None else evidence.shape[1]
         slots = _CACHE_CELLS // (1 + self._columns)
         self._tags, self._cache = np.zeros(slots, np.uint64), np.empty((slots, self._columns), np.int32)
         self._units = new_units(_KEPT_ROOM)
-        self._lock = threading.Lock()
+        self._lock, self._sum = threading.Lock(), same_types(_sum_texts)
 
     def forget(self) -> None:
         """Call this when a table has changed."""
@@ -74,7 +73,7 @@ class Summer:
 
     def _run(self, tokens: Tokens, rows: int, units: Units, by_unit: bool) -> Sums:
         sums, sizes = np.zeros((rows, self._columns), np.int64), np.empty(2 if by_unit else rows, np.int64)
-        _sum_texts(tokens, self._weights, self._evidence, self._tags, self._cache, units, sums, sizes, by_unit)
+        self._sum(tokens, self._weights, self._evidence, self._tags, self._cache, units, sums, sizes, by_unit)
         return Sums(sums, sizes)
 
 

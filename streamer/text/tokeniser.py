@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.kernels import kernel, same_types, step
 from streamer.text import patterns
 from streamer.text import tokens as tk
 from streamer.text.characters import DIGIT, FOLDED, INVISIBLE, LOWER, NEWLINE, SYMBOL, TABLE_SIZE, UNDERSCORE, UPPER
@@ -40,6 +40,7 @@ def token_texts(batch: Tokens, row: int) -> list[str]:
     return ["".join(map(chr, batch.chars[batch.start[t] : batch.end[t]].tolist())) for t in tokens]
 
 
+@same_types
 @kernel
 def _scan(batch: Tokens, lengths: np.ndarray) -> int:
     chars, folded = batch.chars, batch.folded

@@ -65,9 +65,10 @@ class Tokens(NamedTuple):
     key: np.ndarray
     """uint64: a hash of the token's folded characters. Its high bits are the well mixed ones."""
 
-    def select(self, rows: np.ndarray) -> "Tokens":
-        """The same batch cut down to some of its texts, by index or mask. The tokens are shared, not copied."""
-        return self._replace(origin=self.origin[rows], first=self.first[rows], last=self.last[rows])
+    def select(self, rows: np.ndarray | slice) -> "Tokens":
+        """The same batch cut down to some of its texts, by index, mask or slice. The tokens are shared, not copied."""
+        origin, first, last = (np.ascontiguousarray(column[rows]) for column in self[2:5])
+        return Tokens(self.chars, self.folded, origin, first, last, *self[5:])
 
 
 @step

@@ -8,7 +8,14 @@ from streamer.feeds.times import utc_time
 @pytest.mark.parametrize(
     "value",
     [
-        *["2026-05-14T10:00:00Z", "2026-05-14T12:00:00.000000+02:00", "2026-05-14 10:00", "20260514T100000Z"],
+        *[
+            "2026-05-14T10:00:00Z",
+            "2026-05-14T10:00:00.0004Z",
+            "2026-05-14T10:00:00.0Z",
+            "2026-05-14T12:00:00.000000+02:00",
+            "2026-05-14 10:00",
+            "20260514T100000Z",
+        ],
         *["Thu May 14 10:00:00 +0000 2026", "Thu, 14 May 2026 06:00:00 EDT", "14 May 2026 12:00 GMT+2"],
         *["May 14, 2026 10:00 AM", "14/05/2026 10:00", "5/14/26 10:00", "14.05.2026 10:00", "2026/05/14 10:00"],
         *(1778752800, 1778752800.0, "1778752800", "1778752800.0", 1778752800000, 1778752800000000, "46156.416667"),
@@ -26,7 +33,9 @@ def test_day_and_month_are_never_guessed():
     assert utc_time("02/02/2026")[:10] == "2026-02-02"
 
 
-@pytest.mark.parametrize("value", ["yesterday", "May 2026", "10:00", 2026, True, [1], 1e30, "1 May 2026 10:00 IST"])
+@pytest.mark.parametrize(
+    "value", ["yesterday", "2026-02-30T10:00:00Z", "May 2026", "10:00", 2026, True, [1], 1e30, "1 May 2026 10:00 IST"]
+)
 def test_what_is_no_time_stays_in_meta(value):
     post = read_post({"text": "", "created_at": value})
     assert (post.created_at, post.meta) == (None, {"original_created_at": value})
