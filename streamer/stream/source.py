@@ -27,7 +27,7 @@ _COMMIT_SECONDS = 0.5
 _POSITION_SECONDS = 1.0
 _TAKE_BYTES = 3 * clients.FETCH_BYTES
 """Bounds what a compressed fetch unpacks to at a time."""
-_BUSY_RECORDS = 16
+_BUSY_RECORDS = 3
 _PACE_SECONDS = 0.01
 """A fetch costs as much as a hundred posts, so under a steady load there is at most one in this time."""
 
