@@ -60,7 +60,8 @@ def peer(name: str) -> Callable[[Rig, Path], list[Any]]:
 
 def with_labels(rig: Rig, data: Path) -> list[Any]:
     worker = rig.worker()
-    labels = [row for name in ("goemotions.train", "pros_cons.all", "cebab.train") for row in rows(data, name)]
+    sets = "goemotions.train", "cebab.train", "sentence_polarity.all", "pros_cons.all"
+    labels = [row for name in sets for row in rows(data, name) if row["text"].strip()]
     rig.send("feedback", [label | {"id": number} for number, label in enumerate(labels[:_LABELS])])
     until(lambda: worker.model()["examples"] == _LABELS, 120, every=1)
     time.sleep(6)  # Until the counts have been saved
