@@ -36,12 +36,12 @@ def save(folder: Path, kind: str, version: int, settings: Mapping[str, Any], arr
     """Write a model, replacing the folder's earlier one. After a crash the folder holds one or the other, whole."""
     packed = io.BytesIO()
     np.savez(packed, allow_pickle=False, **arrays)
-    digest = _digest(settings, packed.getvalue())
+    digest = _digest(settings, packed.getbuffer())
     manifest = {"kind": kind, "format_version": version, "sha256": digest, "settings": settings}
     current = _arrays_path(folder, digest)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        _replace(current, packed.getvalue())
+        _replace(current, packed.getbuffer())
         _replace(folder / MANIFEST, json.dumps(manifest, indent=2).encode() + b"\n")
         for earlier in set(folder.glob(f"arrays-{'[0-9a-f]' * 12}.npz")) - {current}:
             earlier.unlink()
@@ -73,7 +73,7 @@ def load(folder: Path, kind: str, version: int) -> StoredModel:
         return StoredModel(settings, dict(arrays), digest)
 
 
-def _digest(settings: Mapping[str, Any], packed: bytes) -> str:
+def _digest(settings: Mapping[str, Any], packed: bytes | memoryview) -> str:
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     digest.update(packed)
     return digest.hexdigest()
@@ -83,7 +83,7 @@ def _arrays_path(folder: Path, digest: str) -> Path:
     return folder / f"arrays-{digest[:12]}.npz"
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, content: bytes | memoryview) -> None:
     partial = path.with_name(f".{path.name}.partial")
     with partial.open("wb") as file:
         file.write(content)

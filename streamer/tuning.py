@@ -1,5 +1,6 @@
 """Interpreter settings for a process that is ours and handles many posts."""
 
+import ctypes
 import gc
 
 
@@ -8,3 +9,9 @@ def collect_rarely() -> None:
     gc.freeze()
     gc.set_threshold(200_000)
     gc.enable()
+
+
+def release_memory() -> None:
+    """Give back what loading, compiling or saving has freed, which glibc would keep for itself."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -9,7 +9,7 @@ from aiokafka import TopicPartition
 Part = tuple[TopicPartition, list[Any]]
 """Consecutive records of one partition."""
 
-BATCH_BYTES = 384 * 1024
+BATCH_BYTES = 800_000
 """Spreads a batch's fixed cost, while its arrays stay in the processor's cache and the event loop keeps turning."""
 _RECORD_OVERHEAD = 60
 

@@ -21,7 +21,7 @@ from streamer.stream.batches import Batch, cut
 
 log = logging.getLogger(__name__)
 
-_IN_FLIGHT = 6
+_IN_FLIGHT = 4
 """Batches: enough to keep the agents busy while the broker confirms."""
 _COMMIT_SECONDS = 0.5
 _POSITION_SECONDS = 1.0

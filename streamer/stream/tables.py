@@ -15,6 +15,7 @@ from streamer.stream.faust_internals import App, global_table
 from streamer.stream.sink import Sink
 from streamer.tables.folder import DataFolder
 from streamer.tables.table import Table
+from streamer.tuning import release_memory
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +78,9 @@ class Tables:
             if revision != (revision := self._enricher.label_table.revision):
                 due = max(now + _SETTLED_SECONDS, saved + _SAVE_SECONDS)
             elif due and now >= due:
+                release_memory()
                 self._folder.save_counts()
+                release_memory()
                 due, saved = 0.0, now
             await asyncio.sleep(_COMMIT_SECONDS)
 

@@ -1,6 +1,7 @@
 """One worker, from its start to its drained stop."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack
@@ -26,7 +27,7 @@ from streamer.stream.source import Source, group_consumer
 from streamer.stream.tables import Tables
 from streamer.stream.topics import CONFIGS, ensure_topics
 from streamer.tables.folder import DataFolder
-from streamer.tuning import collect_rarely
+from streamer.tuning import collect_rarely, release_memory
 from streamer.web.backend import Backend
 from streamer.web.server import serving
 
@@ -62,7 +63,9 @@ class Worker:
                 await channel.listened_to()
             puts = self._channels.posts.put, self._channels.feedback.put
             jobs = [self._spawn(source.run(put), stack) for source, put in zip(self._sources, puts, strict=True)]
+            gc.collect()
             collect_rarely()
+            release_memory()
             log.info("Started", extra=fields(url=url, **self._enricher.model_info()))
             self._on_started(url)
             try:

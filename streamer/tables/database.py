@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-_CACHE_KIB = 64 * 1024
-"""Holds the key index of a million rows."""
+_CACHE_KIB = 16 * 1024
+"""The system's file cache does the rest."""
 _SLOT_STEP = 32
 _KEYS_PER_QUERY = 500
 _ROWS_PER_SCAN = 2000
