@@ -101,21 +101,26 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
         return 0
     suspect.length, suspect.rarity = end - start, 0.0
     suspect.left, suspect.far_left = neighbours(tokens, readings, token, as_int(-1), suspect.first - 1)
-    if guards.is_name(lexicon.words[word], tokens.shape, suspect):
+    suspect.casualness = work.survey[0].casualness
+    suspect.capitals = guards.read_capitals(lexicon.words[word], tokens.shape, suspect)
+    if suspect.capitals == guards.NAME:
         return 0
     suspect.right, suspect.far_right = neighbours(tokens, readings, token, as_int(1), suspect.last)
     typed, count = work.typed[: end - start + 2], as_int(0)
     if not flags & lx.DICTIONARY:
         spell_out(tokens.folded, start, end, typed)
-        if guards.is_stretched(typed) or (not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, token)):
+        if guards.is_stretched(typed):
+            return 0
+        if not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, lexicon.words[word], suspect):
             return 0
     if word == lx.UNKNOWN:
-        count = search(lexicon, model.search_index, model.costs, typed, work.search, found)
+        by_sound = suspect.capitals != guards.NAME_OR_SLIP
+        count = search(lexicon, model.search_index, model.costs, typed, by_sound, work.search, found)
     for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
         rival = lexicon.rivals[at]
         put(found, count, as_int(rival.word), as_int(rival.cost), as_int(rival.edits), as_int(0))
         count += 1
-    if flags & lx.DOUBTFUL and not flags & lx.LISTED:
+    if flags & lx.DOUBTFUL and not flags & lx.LISTED and suspect.capitals != guards.NAME_OR_SLIP:
         count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
     if joined != lx.UNKNOWN:
         put(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
@@ -147,7 +152,8 @@ def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, c
     reading = readings[suspect.token]
     state = as_int(reading.state)
     limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
-    limit += as_int(suspect.rarity * NAT) + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
+    likely_right = reading.flags & lx.DICTIONARY != 0 or suspect.capitals == guards.NAME_OR_SLIP
+    limit += as_int(suspect.rarity * NAT) + (_BEHIND_WORD if likely_right else _BEHIND_NON_WORD)
     for at in range(count):
         candidate = found[at]
         word = as_int(candidate.word)

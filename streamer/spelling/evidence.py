@@ -16,11 +16,13 @@ WORD = _floats(
     "strangeness apostrophe ends_doubled opens_sentence capitalised all_capitals repeated"
 )
 NEIGHBOUR = _floats("capitalised unlisted mark hyphen")
-TEXT = _floats("length odd wrong slang capitals tags foreign apostrophes chatty opens_with_capital")
+TEXT = _floats("length odd wrong slang capitals tags foreign apostrophes chatty opens_with_capital casualness")
 """Mostly shares of the text's other words: see `survey.SURVEY`."""
 
-SPELLING = _floats("other_start same_end longer apostrophes same_letters only_ending possessive same_sound")
-"""How the candidate's letters compare with those typed."""
+SPELLING = _floats(
+    "other_start same_end longer apostrophes same_letters only_ending possessive same_sound respelling swapped stranger"
+)
+"""How the candidate's letters compare with those typed. `stranger` is how much less the typed ones look like a name."""
 PROPOSAL = _floats(
     "margin lead cost edits recorded several_edits splits joins rarity commoner social capitals dictionary nearby "
     "groups shorter_part"

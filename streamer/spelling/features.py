@@ -11,6 +11,7 @@ from streamer.spelling.channel import strangeness
 from streamer.spelling.context import Context, group_lift, trigram_surprise
 from streamer.spelling.lexicon import APOSTROPHE, NAT, Record, as_int, spell_out
 from streamer.spelling.model import Model, Workspace
+from streamer.spelling.respelling import UNLIKE, respelling
 from streamer.spelling.search import letters_of, sound_key
 from streamer.spelling.survey import PLAIN
 from streamer.text import tokens as tk
@@ -105,6 +106,7 @@ def _compare_spellings(meant: np.ndarray, typed: np.ndarray, out: Record) -> Non
     out.other_start, out.same_end, out.only_ending = same == 0, meant[length] == typed[len(typed) - 2], same == shared
     out.longer, out.apostrophes = len(meant) - len(typed), apostrophes
     out.same_letters = letters & ~(1 << APOSTROPHE) == 0
+    out.swapped = letters == 0 and len(meant) == len(typed)
     out.possessive = meant[length] == _S and meant[length - 1] == APOSTROPHE
 
 
@@ -131,6 +133,7 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
     _describe_neighbour(tokens, readings, suspect, none + 1, shared.right)
     _describe_text(work.survey[0], reading.flags, shape, shared.text)
     shared.text.opens_with_capital = tokens.shape[suspect.first] & tk.CAPITALISED
+    shared.text.casualness = suspect.casualness
     shared.word.strangeness = strangeness(model.costs, typed) / (suspect.length + 1)
     shared.word.ends_doubled = typed[suspect.length] == typed[suspect.length - 1]
     repeats = 0
@@ -150,6 +153,10 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
         _compare_spellings(meant, typed, out.spelling)
         _describe_proposal(candidate, lexicon.words[word], own, out.proposal)
         out.spelling.same_sound = sound_key(meant, work.search) == sound
+        out.spelling.respelling, out.spelling.stranger = UNLIKE, 0.0
+        if not (reading.flags & lx.DICTIONARY or second or candidate.joins):
+            out.spelling.respelling = respelling(meant, typed)
+            out.spelling.stranger = shared.word.strangeness - strangeness(model.costs, meant) / (len(meant) - 1)
         out.proposal.margin = max(-12.0, min(as_typed - surprise, 25.0))
         out.proposal.nearby = _occurrences_nearby(readings, suspect, word) > 0
         out.proposal.groups = out.fit.groups - shared.fit.groups

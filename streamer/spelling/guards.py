@@ -15,31 +15,48 @@ _LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
 _BLEEPS = np.isin(np.arange(128), [ord(mark) for mark in "@#$%"])
 _DRAWN_OUT = letter_set("aeiouyhwz")
 _RAREST_TO_STRETCH = 12 * lx.NAT
-_LONGER_THAN_A_NAME = 8
+LONGER_THAN_A_NAME = 8
 """Few brands respell a word of this many letters."""
+
+# Tuned on the train and dev sets.
+_CHAT = 0.4
+"""The casualness from which a text is chat."""
+_RARE = 17 * lx.NAT
+"""A spelling this rare is not an established name or form."""
+_LONGER_THAN_AN_ACRONYM = 5
+
+# What a word's capitals say
+NOTHING, NAME_OR_SLIP, NAME = range(3)
 
 
 @step
-def is_name(known: Record, shapes: np.ndarray, suspect: Record) -> bool:
+def read_capitals(known: Record, shapes: np.ndarray, suspect: Record) -> int:
     """Whether its capitals make a word a name or an acronym: iPhone, Lyft, or any word inside a sentence.
 
-    Capitals say less in a text that is shouted, and little of a well-known misspelling.
+    Capitals say less in a text that is shouted, and little of a well-known misspelling. Outside chat, a spelling that
+    hardly anybody uses may still be a slip.
     """
     token, shape = suspect.token, shapes[suspect.token]
     if shape & tk.INNER_CAPITAL and shape & tk.HAS_LOWER:
-        return True
+        return NAME
     if not shape & tk.CAPITALISED:
-        return False
+        return NOTHING
     if known.flags & lx.USUALLY_WRONG and (
-        suspect.length >= _LONGER_THAN_A_NAME or shape & tk.INNER_CAPITAL or known.flags & lx.NEGATION
+        suspect.length >= LONGER_THAN_A_NAME or shape & tk.INNER_CAPITAL or known.flags & lx.NEGATION
     ):
-        return False
+        return NOTHING
     if known.flags & lx.NAME and not known.flags & lx.DICTIONARY:
-        return True
+        return NAME
     if shape & tk.INNER_CAPITAL:
         before = token > suspect.first and _is_shouted(shapes[token - 1])
-        return not (before or (token + 1 < suspect.last and _is_shouted(shapes[token + 1])))
-    return suspect.left != lx.BOUNDARY
+        if before or (token + 1 < suspect.last and _is_shouted(shapes[token + 1])):
+            return NOTHING
+        if suspect.length < _LONGER_THAN_AN_ACRONYM:
+            return NAME
+    elif suspect.left == lx.BOUNDARY:
+        return NOTHING
+    unused = known.flags & lx.USUALLY_WRONG or (known.rarity >= _RARE and not known.flags & lx.LISTED)
+    return NAME_OR_SLIP if unused and suspect.length > 3 and suspect.casualness < 1 else NAME
 
 
 @step
@@ -84,13 +101,18 @@ def is_stretched(typed: np.ndarray) -> bool:
 
 
 @step
-def is_variant(lexicon: Lexicon, tokens: Tokens, token: int) -> bool:
-    """Whether an unlisted word is a known one with its last letter doubled, its g dropped, or 's, 'd or 'll added."""
+def is_variant(lexicon: Lexicon, tokens: Tokens, known: Record, suspect: Record) -> bool:
+    """Whether an unlisted word is a known one with its last letter doubled, its g dropped, or 's, 'd or 'll added.
+
+    The first two are slips in a careful text, unless people often write the word so.
+    """
+    token = suspect.token
     text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
-    if end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
+    playful = suspect.casualness >= _CHAT or known.rarity < _RARE
+    if playful and end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
         single = lexicon.words[find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))]
         return single.flags & lx.LISTED != 0 and single.rarity < _RAREST_TO_STRETCH
-    if end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
+    if playful and end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
         whole = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
         return lexicon.words[whole].flags & lx.DICTIONARY != 0
     if text[end - 2] == ord("'") and (text[end - 1] == ord("s") or text[end - 1] == ord("d")):

@@ -13,7 +13,7 @@ from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, Sear
 from streamer.spelling.survey import SURVEY
 
 KIND = "spelling"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 FINALISTS = 4
 """How many candidates for one word reach the ranker."""
@@ -46,7 +46,8 @@ SUSPECT = np.dtype(
     [
         *[(name, "i8") for name in ("token", "first", "last", "length")],  # Its token, and those of its text.
         *[(name, "i8") for name in ("far_left", "left", "right", "far_right")],  # The states around it.
-        ("strangeness", "f8"),
+        ("capitals", "i8"),  # What they say of it: see `guards`.
+        ("casualness", "f8"),  # Of its text.
         ("rarity", "f8"),  # What its own surprise adds to that of its state.
     ]
 )

@@ -143,12 +143,13 @@ def search(
     index: Index,
     costs: np.ndarray,
     typed: np.ndarray,
+    by_sound: bool,
     space: SearchSpace,
     found: np.ndarray,
 ) -> int:
     """Put into `found` the words that best explain a spelling out of context, in no order. Returns their number."""
     count, worst, limit = 0, 0, as_int(1 << 20)
-    spelled, keys = keys_of(typed, len(typed) > 4, space)
+    spelled, keys = keys_of(typed, by_sound and len(typed) > 4, space)
     for turn in range(keys):
         key = (spelled + turn) % keys  # The key of the whole sound goes first, as its words may be cheaper.
         sounds_alike = key == spelled and keys - spelled > _MIN_SOUNDS_TO_DROP_ONE

@@ -4,7 +4,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon, as_int, find
+from streamer.spelling.lexicon import NAT, Lexicon, Record, as_int, find
 from streamer.text import tokens as tk
 from streamer.text.tokens import Tokens
 
@@ -20,9 +20,10 @@ SURVEY = np.dtype(
         (count, "i4")
         for count in ("words", "odd", "wrong", "slang", "capitals", "tags", "foreign", "apostrophes", "chatty")
     ]
+    + [("casualness", "f4")]
 )
 """How many of a text's tokens are words; unlisted, misspelled, slang or capitalised words; tags; foreign words;
-words with an apostrophe. Last, the sum of its words' chattiness."""
+words with an apostrophe. Then the sum of its words' chattiness, and what follows from all these."""
 
 _MARK_STATES = np.full(128, lx.PAUSE, np.uint16)
 _MARK_STATES[[ord(mark) for mark in ".!?"]] = lx.BOUNDARY
@@ -36,6 +37,9 @@ _FOREIGN_PER_ENGLISH = 3
 _UNKNOWN_ACCENTED = 3 * NAT
 _OTHER_SCRIPT_LETTER = 2 * NAT
 _ENOUGH_EVIDENCE = 9 * NAT
+
+_PER_SIGN_OF_CHAT = 0.4
+"""Tuned on the train sets."""
 
 
 @step
@@ -52,6 +56,16 @@ def _mark_state(tokens: Tokens, token: int) -> int:
     if kind == tk.MARKUP:
         return lx.PAUSE
     return lx.UNKNOWN if kind == tk.CENSORED else lx.SOME_NAME
+
+
+@step
+def _casualness(survey: Record, opening_shape: int) -> float:
+    """From 0 to 1, how much a text reads like chat, where odd spellings are meant."""
+    if survey.tags:
+        return 1.0
+    opens_small = opening_shape & (tk.CAPITALISED | tk.HAS_LOWER) == tk.HAS_LOWER
+    signs = (survey.slang > 0) + opens_small + (survey.foreign > 0) / 2
+    return max(0.0, min(survey.chatty / NAT / (survey.words + 1) + _PER_SIGN_OF_CHAT * signs, 1.0))
 
 
 @step
@@ -91,6 +105,7 @@ def survey_text(
     counts.chatty = chatty
     counts.words, counts.odd, counts.wrong, counts.slang = words, odd, wrong, slang
     counts.capitals, counts.tags, counts.foreign, counts.apostrophes = capitals, tags, foreign, apostrophes
+    counts.casualness = _casualness(counts, tokens.shape[tokens.first[row]]) if words else 0.0
 
 
 @step

@@ -31,6 +31,38 @@ def test_corrects(typed, meant):
     assert corrected(typed) == meant
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("We had dinner at this Resaurant last week.", "We had dinner at this Restaurant last week."),
+        ("We went there on Sudnay for lunch.", "We went there on Sunday for lunch."),
+        ("This is the best Iatlian food in town.", "This is the best Italian food in town."),
+        ("The food was HORIRBLE and cold.", "The food was HORRIBLE and cold."),
+        ("Worsst service ever.", "Worst service ever."),
+        ("We stayed at the Marriojt hotel.", "We stayed at the Marriott hotel."),
+    ],
+)
+def test_corrects_a_capitalised_slip_that_no_name_would_have(typed, meant):
+    assert corrected(typed) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("We couldd not get a table.", "We could not get a table."),
+        ("Our waitress automaticallyy added a tip.", "Our waitress automatically added a tip."),
+        ("The service was outstandin.", "The service was outstanding."),
+    ],
+)
+def test_an_ending_that_is_playful_in_chat_is_a_slip_in_a_review(typed, meant):
+    assert corrected(typed) == meant
+    assert edits(f"@acme {typed}") == []
+
+
+def test_corrects_a_well_known_misspelling_in_chat():
+    assert corrected("@acme lol see you tomorow") == "@acme lol see you tomorrow"
+
+
 def test_context_chooses_between_candidates():
     assert corrected("I had a cup of cofee.") == "I had a cup of coffee."
     assert corrected("We sat at a nice tabe.") == "We sat at a nice table."

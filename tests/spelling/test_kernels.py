@@ -73,7 +73,14 @@ def test_edit_cost(meant, typed):
 def found_for(typed):
     model, work = shipped().model, Workspace.create()
     count = call(
-        search.search, model.lexicon, model.search_index, model.costs, lx.encode(typed), work.search, work.candidates
+        search.search,
+        model.lexicon,
+        model.search_index,
+        model.costs,
+        lx.encode(typed),
+        True,
+        work.search,
+        work.candidates,
     )
     return [shipped().spelling(word) for word in work.candidates["word"][:count]]
 

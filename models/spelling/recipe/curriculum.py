@@ -17,7 +17,7 @@ from streamer.spelling.model import Model
 
 FOLDS = 4
 _UNLABELLED = -1
-_POSTS_PER_CARRIER = 3
+_POSTS_PER_CARRIER = 2
 """Mistakes are put into one post in this many, and weigh as much more."""
 _POSTS_PER_MIXED = 40
 
@@ -30,6 +30,7 @@ DOUBT_BY_LENGTH = (4, 7), (0.4, 0.85)
 DOUBT_OF_WORD = 0.5
 DOUBT_OF_CONFUSION = 0.85
 DOUBT_IN_GOLD = 0.6
+DOUBT_IF_CAPITALISED = 0.6
 
 
 def fold_of(document: str) -> int:
@@ -91,6 +92,7 @@ class Curriculum:
         word = evidence["typed"]["word"]
         doubt = np.where(word["dictionary"], DOUBT_OF_WORD, np.interp(word["length"], *DOUBT_BY_LENGTH))
         doubt[evidence["proposal"]["recorded"] > 0] = DOUBT_OF_CONFUSION
+        doubt[word["capitalised"] > 0] *= DOUBT_IF_CAPITALISED
         doubt *= np.where(is_post, 1, DOUBT_IN_GOLD)
         every = every._replace(weight=every.weight * np.where(is_post, 1, GOLD_WEIGHT), doubt=doubt * unmarked)
         allowed = (every.source != without_fold) & ~(unmarked & self._misspelled)

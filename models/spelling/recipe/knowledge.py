@@ -13,8 +13,14 @@ from streamer.spelling import lexicon as lx
 from streamer.spelling.model import Model
 from streamer.spelling.ranker import WEIGHTS
 
-_BARS = (0.45, 0.85, 0.985), (0.95, 0.997, 0.99)
-"""Tuned for F0.5 on the cross-validated train sets. Odd spellings in a casual post are often meant."""
+_BARS = (
+    (0.45, 0.88, 0.35, 0.35, 0.55, 0.75, 0.96, 0.995),
+    (0.9, 0.998, 0.8, 0.97, 0.95, 0.995, 0.998, 0.998),
+)
+"""For a careful text and a casual one, in the columns that `streamer.spelling.decision` names.
+
+Tuned on the cross-validated train sets, generated edits in dev reviews, and the names of `benchmarks.spelling.names`.
+"""
 
 
 class Knowledge(NamedTuple):

@@ -18,8 +18,8 @@ from streamer.spelling.typos import KINDS, misspell
 _WORD_IN_TOKEN = re.compile(r"([\"(]?)([A-Za-z]+(?:'[A-Za-z]+)?)([\"),.:;!?]*)")
 
 # The chance of each kind of mistake in a word that allows it. Tuned on the cross-validated train sets.
-RATES = {"recorded": 0.008, "random": 0.012, "keyboard": 0.002, "run together": 0.0006, "split": 0.0002}
-_COMPOUND_SPLIT = 0.005
+RATES = {"recorded": 0.008, "random": 0.016, "keyboard": 0.002, "run together": 0.0009, "split": 0.0002}
+_COMPOUND_SPLIT = 0.008
 _CONTRACTION_BARE = 0.08
 _POSSESSIVE_BARE = 0.05
 _CAPITALISED_SHARE = 0.5

@@ -19,7 +19,7 @@ from streamer.spelling.search import BUCKET_BITS, MAX_KEYS, Index, SearchSpace, 
 # The lowest log odds, out of context, at which a rival is worth a look. Tuned on the train sets for speed.
 _ODDS_AGAINST_WORD = -5.0
 _ODDS_AGAINST_CONFUSION = -7.8
-_ODDS_AGAINST_NON_WORD = -8.5
+_ODDS_AGAINST_NON_WORD = -9.5
 _ODDS_OF_USUALLY_WRONG = -2.0
 _MOST_RIVALS = 5
 _HOMOPHONE_RATE = 0.0003
@@ -55,7 +55,7 @@ def build_index(words: WordList) -> Index:
 
 @numba.njit
 def _search(lexicon: Lexicon, index: Index, costs: np.ndarray, typed: np.ndarray, work: Workspace) -> int:
-    return searching.search(lexicon, index, costs, typed, work.search, work.candidates)
+    return searching.search(lexicon, index, costs, typed, True, work.search, work.candidates)
 
 
 @numba.njit

@@ -9,7 +9,7 @@ from streamer.spelling.evidence import FEATURES
 from streamer.spelling.model import FINALISTS, HIDDEN
 
 # Tuned on the cross-validated train sets.
-STEPS = 8000
+STEPS = 14_000
 _BATCH = 1024
 _LEARNING_RATE = 0.006
 _DECAY = 0.7

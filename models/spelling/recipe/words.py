@@ -23,7 +23,10 @@ _NAME_LEVEL = 70
 _COMMON_WORDS = 65_000
 _RAREST = 5e-9
 """Stands for the frequency of a word that wordfreq does not list."""
-_RAREST_NAME_TO_PROPOSE = 4e-6
+_RAREST_NAME_TO_PROPOSE, _RAREST_POSSESSIVE_TO_PROPOSE = 6e-7, 4e-6
+"""Tuned on the train and dev sets, as are the next two."""
+_EVERYDAY_LEVEL, _EVERYDAY_FAVOUR = 50, 6
+"""A small dictionary's words count as this much more frequent when the common words are chosen."""
 LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
 _RAREST_FOREIGN_TO_ADD = 2e-5
 _RAREST_FOREIGN_SLIP = 1e-4
@@ -119,10 +122,15 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     def by_frequency(words: Iterable[str]) -> list[str]:
         return sorted(words, key=lambda word: (-frequency(word), word))
 
+    def claim(word: str) -> float:
+        everyday = dictionary.words.get(word, 100) <= _EVERYDAY_LEVEL and "'" not in word
+        return frequency(word) * (_EVERYDAY_FAVOUR if everyday else 1)
+
     names -= {word for word in names & misspelled if usage.capitalised[word] < usage.inside[word] / 2}
     in_posts = {word for word, count in usage.total.items() if count > 1}
     attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys() - misspelled
-    common = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))[:_COMMON_WORDS]
+    eligible = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))
+    common = by_frequency(sorted(eligible, key=claim, reverse=True)[:_COMMON_WORDS])
     listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang
     rare = {word for word in english.keys() | listed | in_posts if PLAIN.fullmatch(word) and not word.endswith("'s")}
     accented = {word for word, share in english.items() if share > 1e-7 and word.isalpha() and max(word) < "ɐ"}
@@ -138,7 +146,8 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     frequencies = np.array([frequency(word) for word in spellings])
     openers = set(_OPEN_COMPOUNDS.split())
     for number, word in enumerate(spellings[lx.FIRST_WORD :], lx.FIRST_WORD):
-        proper = word in ordinary or (word in names and len(word) > 3 and frequencies[number] > _RAREST_NAME_TO_PROPOSE)
+        rarest = _RAREST_POSSESSIVE_TO_PROPOSE if "'" in word else _RAREST_NAME_TO_PROPOSE
+        proper = word in ordinary or (word in names and len(word) > 3 and frequencies[number] > rarest)
         proposed = proper and number < lx.FIRST_WORD + len(common) and (word not in settled or word in ("a", "i"))
         flags = (
             lx.DICTIONARY * (word in ordinary)
