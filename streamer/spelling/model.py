@@ -13,7 +13,7 @@ from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, Sear
 from streamer.spelling.survey import SURVEY
 
 KIND = "spelling"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 1
 
 FINALISTS = 4
 """How many candidates for one word reach the ranker."""
