@@ -12,7 +12,7 @@ from streamer import Enricher
 from streamer.feeds.decoding import decode
 from streamer.feeds.reader import OWN_FORM_READER
 from streamer.metrics import Metrics
-from streamer.stream.batches import BATCH_BYTES
+from streamer.stream.batches import POST_BATCH_BYTES
 from streamer.text.tokeniser import tokenise
 from streamer.tuning import collect_rarely
 
@@ -29,7 +29,7 @@ def breakdown(values: list[bytes]) -> Counter[str]:
         spent[step] += (time.process_time() - started) * 1e6 / len(values)
         return result
 
-    size = BATCH_BYTES // 2 * len(values) // sum(map(len, values))
+    size = POST_BATCH_BYTES * len(values) // sum(map(len, values))
     for start in range(0, len(values), size):
         batch = values[start : start + size]
         posts = timed("read JSON", lambda batch: [OWN_FORM_READER.posts(decode(value))[0] for value in batch], batch)

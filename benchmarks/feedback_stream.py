@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from benchmarks.cluster import local_rig
 from benchmarks.stream import peak_bytes
 from benchmarks.texts import distinct_posts, parser_with_data
@@ -37,11 +39,13 @@ def burst(rig: Rig, worker: Worker, posts: list[Any], count: int) -> None:
         {"id": n, "text": f"{posts[n % len(posts)]['text']} {n // len(posts)}", "label": LABELS[n % 3]}
         for n in range(count)
     )
+    producer = rig.producer(**{"enable.idempotence": False, "linger.ms": 0})
+    producer.list_topics(rig.topic("posts"))
     expected, waits, started = worker.model()["examples"] + count, [], time.monotonic()
     (sender := threading.Thread(target=rig.send, args=("feedback", labels))).start()
     while worker.metric("model_examples") < expected:
         end, sent = rig.end("enriched"), time.monotonic()
-        rig.send("posts", posts[:1])
+        producer.produce(rig.topic("posts"), orjson.dumps(posts[0]))
         until(lambda: rig.end("enriched") > end, every=0.01)  # noqa: B023
         waits.append(time.monotonic() - sent)
         assert worker.status("/readyz") == 200

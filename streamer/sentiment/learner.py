@@ -88,7 +88,7 @@ class Learner:
         """Equal for equal sets of live labels under the same classifier."""
         if not self._checksum:
             digest = hashlib.sha256(self._known.fingerprint())
-            for array in self._sums().values():
+            for array in (self._counts.table, self._counts.texts, self._counts.features):
                 digest.update(array.ravel().data)
             self._checksum = digest.hexdigest()
         return self._checksum

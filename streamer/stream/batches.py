@@ -9,8 +9,10 @@ from aiokafka import TopicPartition
 Part = tuple[TopicPartition, list[Any]]
 """Consecutive records of one partition."""
 
-BATCH_BYTES = 800_000
-"""Spreads a batch's fixed cost, while its arrays stay in the processor's cache and the event loop keeps turning."""
+POST_BATCH_BYTES = 400_000
+"""Spreads a batch's fixed cost, while the event loop keeps turning."""
+FEEDBACK_BATCH_BYTES = 50_000
+"""A label costs several posts, which must keep flowing through a burst of them."""
 _RECORD_OVERHEAD = 60
 
 
@@ -27,26 +29,27 @@ def size_of(records: list[Any]) -> int:
     return sum([len(record.value or b"") for record in records]) + _RECORD_OVERHEAD * len(records)
 
 
-def cut(fetched: dict[TopicPartition, list[Any]]) -> Iterator[tuple[list[Part], int]]:
-    """A fetch as the parts of batches, each with its size: about BATCH_BYTES, and at most twice that or one record."""
+def cut(fetched: dict[TopicPartition, list[Any]], batch_bytes: int) -> Iterator[tuple[list[Part], int]]:
+    """A fetch as the parts of batches, each with its size. One ends within a piece of reaching `batch_bytes`."""
     parts: list[Part] = []
     total = 0
     for partition, records in fetched.items():
-        for piece, size in _pieces(records):
+        for piece, size in _pieces(records, batch_bytes):
             parts.append((partition, piece))
             total += size
-            if total >= BATCH_BYTES // 2:
+            if total >= batch_bytes:
                 yield parts, total
                 parts, total = [], 0
     if parts:
         yield parts, total
 
 
-def _pieces(records: list[Any]) -> Iterator[tuple[list[Any], int]]:
+def _pieces(records: list[Any], batch_bytes: int) -> Iterator[tuple[list[Any], int]]:
+    """Runs of records, or single ones where they are large."""
     step = 256
     for start in range(0, len(records), step):
         piece = records[start : start + step]
-        if (size := size_of(piece)) <= BATCH_BYTES:
+        if (size := size_of(piece)) <= 2 * batch_bytes:
             yield piece, size
         else:
             yield from (([record], size_of([record])) for record in piece)

@@ -39,8 +39,8 @@ def group_consumer(cluster: Cluster, group: str) -> AbstractAsyncContextManager[
 
 
 class Source(ConsumerRebalanceListener):
-    def __init__(self, consumer: AIOKafkaConsumer, topics: Sequence[str], metrics: Metrics) -> None:
-        self.consumer, self.topics = consumer, topics
+    def __init__(self, consumer: AIOKafkaConsumer, topics: Sequence[str], batch_bytes: int, metrics: Metrics) -> None:
+        self.consumer, self.topics, self._batch_bytes = consumer, topics, batch_bytes
         self._resets = {topic: metrics.offset_resets.labels(topic) for topic in topics}
         self.confirmed: dict[TopicPartition, int] = {}
         """For each of our partitions, the offset below which all output is with the broker."""
@@ -89,7 +89,7 @@ class Source(ConsumerRebalanceListener):
             fetched = await self._fetch(most)
             if self._closing.is_set():
                 return
-            started, pieces = time.monotonic(), list(cut(fetched))
+            started, pieces = time.monotonic(), list(cut(fetched, self._batch_bytes))
             batches = [Batch(parts) for parts, _ in pieces]
             for batch in batches:  # All at once, so that a rebalance waits for each record that was taken.
                 self._open.put_nowait(batch)

@@ -17,6 +17,7 @@ from streamer.metrics import Metrics
 from streamer.settings import Cluster, Http, Layout, Models, Service
 from streamer.stream import clients
 from streamer.stream.agents import Channels, add_agents
+from streamer.stream.batches import FEEDBACK_BATCH_BYTES, POST_BATCH_BYTES
 from streamer.stream.faust_internals import new_app, running
 from streamer.stream.feedback import FeedbackWork
 from streamer.stream.health import Health
@@ -95,10 +96,14 @@ class Worker:
         self._channels: Channels = add_agents(app, posts, feedback, sink, self._fail)
         await enter(running(app))
 
-        self._sources = []
-        ours = [topics["feedback"].name, topics["vocabulary"].name]
-        for role, names in (("posts", [*inputs, topics["replay"].name]), ("feedback", ours)):
-            self._sources.append(Source(await enter(group_consumer(cluster, cluster.group(role))), names, metrics))
+        reading = (
+            ("posts", [*inputs, topics["replay"].name], POST_BATCH_BYTES),
+            ("feedback", [topics["feedback"].name, topics["vocabulary"].name], FEEDBACK_BATCH_BYTES),
+        )
+        self._sources = [
+            Source(await enter(group_consumer(cluster, cluster.group(role))), names, size, metrics)
+            for role, names, size in reading
+        ]
         self._probe = await enter(clients.consumer(cluster))
         self._health = Health(self._tables, self._sources, metrics)
         return await enter(serving(self._settings.http, Backend(enricher, metrics, self._health, sink.deliver)))
