@@ -1,15 +1,15 @@
 """The default corrector."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from streamer import model_folder
+from streamer.kernels import same_types
 from streamer.spelling.edits import Edit, apostrophe_of, with_capitals_of
 from streamer.spelling.lexicon import ALPHABET
 from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace
@@ -49,8 +49,7 @@ class Corrector:
         self.digest = digest
         self._spellings = model.lexicon.letters.tobytes().translate(ALPHABET.encode().ljust(256)).decode()
         self._starts = model.lexicon.common["letters"]
-        self._scan: Callable[..., int] | None = None
-        self._local = threading.local()
+        self._scan, self._local = same_types(scan), threading.local()
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Corrector":
@@ -70,11 +69,7 @@ class Corrector:
             claimed = np.zeros(size, bool)
             forced = vocabulary.claim(tokens, claimed)
         counts, changes = np.empty((2, len(tokens.first)), np.int64), np.empty(size, CHANGE)
-        arguments = self.model, tokens, claimed, np.empty(size, READING), self._workspace(), counts, changes
-        if self._scan is None:
-            # The types never change, and numba takes longer to check them than we take to correct a post.
-            self._scan = scan.compile(tuple(map(numba.typeof, arguments)))  # type: ignore[attr-defined]
-        made = self._scan(*arguments)
+        made = self._scan(self.model, tokens, claimed, np.empty(size, READING), self._workspace(), counts, changes)
         english = counts[0] != NOT_ENGLISH
         edits = self._spell_changes(texts, changes[:made]) if made else {}
         if forced:
