@@ -65,7 +65,7 @@ def test_sigkill_while_posts_are_between_the_agents(rig):
 
 def test_sigterm_drains_and_repeats_nothing(rig):
     backlog(rig, 100_000)
-    worker = rig.worker(patch=faults.slow("score", 0.03))
+    worker = rig.worker(patch=faults.slow("score", 0.06))
     until(lambda: rig.end("enriched"))
     worker.signal(signal.SIGTERM)
     assert worker.exit_status(10) == 0
@@ -115,7 +115,7 @@ def test_a_later_batch_does_not_move_the_commit_past_an_earlier_one(rig, tmp_pat
 
 def test_rebalances_under_a_backlog_with_a_slow_second_agent(rig):
     backlog(rig, 150_000)
-    slow = faults.slow("score", 0.08)
+    slow = faults.slow("score", 0.2)
     first = rig.worker(patch=slow)
     second = rig.worker(patch=slow)
     until(lambda: second.metric("posts_total"))
