@@ -118,6 +118,10 @@ class Enricher:
         corrected = {row: apply_edits(texts[row], edits) for row, edits in corrections.edits.items()}
         return Corrected(posts, tokens, covered, corrections, corrected, self.vocabulary_table.revision)
 
+    def correct_texts(self, texts: Iterable[str]) -> Corrected:
+        """As posts that state no language."""
+        return self.correct([Post("", "", None, None, text, {}) for text in texts])
+
     def score(self, corrected: Corrected, *, base_only: bool = False) -> Scored:
         """Only the texts that were changed are tokenised again."""
 
@@ -148,7 +152,7 @@ class Enricher:
 
     def label_changes(self, labels: list[Label], origins: list[Origin]) -> tuple[list[Change], Corrected]:
         """The rows that these labels make, their texts corrected as posts are. Applying the rows is what learns."""
-        corrected = self.correct([Post(label.id, label.source, None, None, label.text, {}) for label in labels])
+        corrected = self.correct_texts([label.text for label in labels])
         rows = enumerate(zip(labels, origins, strict=True))
         return [label_change(label, corrected.texts.get(n, label.text), at) for n, (label, at) in rows], corrected
 
@@ -160,7 +164,7 @@ class Enricher:
         for event, text, found in zip(events, texts, spans, strict=True):
             if event["sentiment"]:
                 event["sentiment"]["explanation"] = [
-                    {"start_char": start, "end_char": end, "text": text[start:end], "weight": round(weight, 3)}
+                    {"start_char": start, "end_char": end, "text": text[start:end], "weight": weight}
                     for start, end, weight in found
                 ]
         return events

@@ -1,11 +1,10 @@
 """`streamer dead-letters list | replay`"""
 
-import sys
 from collections import Counter
 
 import click
 
-from streamer.cli.options import option
+from streamer.cli.options import json_unless_terminal
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
 from streamer.cli.terminal import counted, json_lines, note, plain, write_json
@@ -20,9 +19,9 @@ def command() -> None:
 
 
 @command.command("list")
-@option("--json/--no-json", "as_json", default=None, help="Whole letters as JSON Lines. Default: unless on a terminal.")
+@json_unless_terminal("letters")
 @cluster_options
-def show(as_json: bool | None, cluster: Cluster) -> None:
+def show(as_json: bool, cluster: Cluster) -> None:
     """Show the letters that have not been sent again."""
     from streamer.stream.replay import waiting_letters
 
@@ -32,7 +31,7 @@ def show(as_json: bool | None, cluster: Cluster) -> None:
         async for _, pairs in waiting_letters(cluster):
             letters = [letter.as_json() for _, letter in pairs]
             reasons.update(letter["reason"] for letter in letters)
-            if not sys.stdout.isatty() if as_json is None else as_json:
+            if as_json:
                 write_json(json_lines(letters))
                 continue
             for letter in letters:

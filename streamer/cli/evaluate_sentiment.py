@@ -7,8 +7,8 @@ import click
 
 from streamer.cli.inputs import local_enricher
 from streamer.cli.options import files_argument, option, settings
-from streamer.cli.terminal import json_lines, write_json
-from streamer.cli.train import corrected, ngram_option, print_report, progress, read_labelled, scratch_option
+from streamer.cli.terminal import json_lines, progress, write_json
+from streamer.cli.train import corrected, ngram_option, print_report, read_labelled, scratch_option
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:

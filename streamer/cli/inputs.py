@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from streamer.cli.terminal import counted, note
+from streamer.cli.terminal import counted, note, progress
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) 
     if not paths and sys.stdin.isatty():
         note("Reading standard input; Ctrl-D ends it.")
     size = sum(path.stat().st_size for path in paths if path.is_file())
-    shown = size > _PROGRESS_FROM_BYTES and sys.stderr.isatty() and not (prints and sys.stdout.isatty())
-    with _progress(size, shown) as on_bytes:
+    wanted = size > _PROGRESS_FROM_BYTES and not (prints and sys.stdout.isatty())
+    with progress("Reading", size, wanted=wanted) as on_bytes:
         files = Files(paths, layout, bad_row_reporter(), on_bytes)
         yield files
     if files.skipped:
@@ -61,16 +61,3 @@ def local_enricher(models: LocalModels, encoding: str = "utf-8") -> "Enricher":
             for labels in files.labels(enricher.check):
                 enricher.learn_labels(labels)
     return enricher
-
-
-@contextmanager
-def _progress(total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    if not shown:
-        yield lambda count: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
-        task = progress.add_task("Reading", total=total)
-        yield lambda count: progress.advance(task, count)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import sys
 import typing
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,17 @@ def option(flag: str, *names: str, **details: Any) -> Decorator:
     """A click option that can also be set by its STREAMER_* variable."""
     variable = "STREAMER_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
     return click.option(flag, *names, envvar=variable, **details)
+
+
+def json_unless_terminal(what: str) -> Decorator:
+    """`--json/--no-json`, passed as `as_json`."""
+    return option(
+        "--json/--no-json",
+        "as_json",
+        default=None,
+        callback=lambda context, parameter, chosen: not sys.stdout.isatty() if chosen is None else chosen,
+        help=f"Whole {what} as JSON Lines. Default: unless on a terminal.",
+    )
 
 
 def settings(name: str, group: type, *, without: tuple[str, ...] = ()) -> Decorator:

@@ -5,7 +5,7 @@ import sys
 import click
 
 from streamer.cli.display import event_line
-from streamer.cli.options import option
+from streamer.cli.options import json_unless_terminal, option
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
 from streamer.cli.terminal import note, plain, write_json
@@ -16,13 +16,12 @@ from streamer.settings import Cluster
 @option("--start", metavar="WHEN", help="earliest, latest or a time. Default: latest, or earliest with --no-follow.")
 @option("--follow/--no-follow", default=True, help="Wait for more events, or stop at the topic's present end.")
 @option("--limit", type=click.IntRange(min=1), metavar="N", help="Stop after this many events.")
-@option("--json/--no-json", "as_json", default=None, help="Whole events as JSON Lines. Default: unless on a terminal.")
+@json_unless_terminal("events")
 @cluster_options
-def command(start: str | None, follow: bool, limit: int | None, as_json: bool | None, cluster: Cluster) -> None:
+def command(start: str | None, follow: bool, limit: int | None, as_json: bool, cluster: Cluster) -> None:
     """Watch enriched events."""
     if start is None and follow and sys.stderr.isatty():
         note("Waiting for new events; --start earliest shows past ones too.")
-    as_json = not sys.stdout.isatty() if as_json is None else as_json
     run(
         lambda: show_events(cluster, start or ("latest" if follow else "earliest"), follow, limit, as_json),
         endless=True,

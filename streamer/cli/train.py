@@ -1,8 +1,6 @@
 """`streamer train`, and what it shares with `streamer evaluate sentiment`."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +8,7 @@ import click
 
 from streamer.cli.inputs import reading
 from streamer.cli.options import files_argument, option, settings
-from streamer.cli.terminal import counted, json_lines, note, plain, write_json
+from streamer.cli.terminal import counted, json_lines, note, plain, progress, write_json
 from streamer.errors import StreamerError
 from streamer.settings import FileLayout
 
@@ -112,24 +110,12 @@ def read_labelled(
 def corrected(enricher: "Enricher", texts: Sequence[str]) -> list[str]:
     """The texts as the model meets them in service."""
     from streamer.sentiment.batches import chunks
-    from streamer.spelling import apply_edits
-    from streamer.text.tokeniser import tokenise
 
     result = []
-    for chunk in map(list, chunks(texts)):
-        edits = enricher.corrector.correct(chunk, tokenise(chunk), enricher.vocabulary_table.vocabulary).edits
-        result += [apply_edits(text, edits[row]) if row in edits else text for row, text in enumerate(chunk)]
+    for chunk in chunks(texts):
+        changed = enricher.correct_texts(chunk).texts
+        result += [changed.get(row, text) for row, text in enumerate(chunk)]
     return result
-
-
-@contextmanager
-def progress(title: str, steps: int) -> Iterator[Callable[[], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(title, total=steps)
-        yield lambda: bar.advance(task)
 
 
 def print_report(title: str, reports: dict[str, dict[str, Any]]) -> None:

@@ -18,8 +18,7 @@ from streamer.feeds.refusals import Refused, Skip
 from streamer.stream.batches import Part
 from streamer.stream.sink import Output
 from streamer.stream.work import Work
-from streamer.tables.labels import stored_label
-from streamer.tables.table import Change, Origin
+from streamer.tables.table import Change, Origin, read_row
 from streamer.tables.vocabulary import entry_change
 
 T = TypeVar("T")
@@ -72,9 +71,7 @@ class FeedbackWork(Work):
     ) -> None:
         """A repeat is left out, as the current model has been told its answer."""
         table = self.enricher.label_table
-        stored = {
-            key: stored_label(key, value).label for key, value in table.database.get([c.key for c in changes]).items()
-        }
+        stored = {key: read_row(value)["label"] for key, value in table.database.get([c.key for c in changes]).items()}
         news = [
             label.label if label.label != stored.get(c.key) else None for label, c in zip(labels, changes, strict=True)
         ]
