@@ -75,7 +75,12 @@ def _fingerprint(folder: Path) -> str:
     numba only notices a change to the kernel's own file, and would run stale code for a step defined in another.
     """
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for path in (Path(__file__), *sorted(_PACKAGE.glob("text/*.py")), *sorted(folder.glob("*.py"))):
+    for path in (
+        Path(__file__),
+        _PACKAGE / "prefetch.py",
+        *sorted(_PACKAGE.glob("text/*.py")),
+        *sorted(folder.glob("*.py")),
+    ):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import kernel, same_types, step
+from streamer.prefetch import prefetch
 from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
 from streamer.sentiment.hashing import place
-from streamer.sentiment.prefetch import prefetch
 from streamer.sentiment.scopes import NEGATED
 from streamer.sentiment.weights import WAYS, add_weights
 from streamer.text.tokens import Tokens
