@@ -4,7 +4,6 @@ python -m benchmarks.sentiment.paper --data DIR [--figures FOLDER]
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from benchmarks.sentiment.common import FIGURES, film_folds, print_table
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import POSITIVE, joined, read
 from streamer.sentiment.evaluation import splits
-from streamer.sentiment.paper import NEGATION_SUFFIX, Judge, judge_of
+from streamer.sentiment.paper import NEGATION_SUFFIX, Judge, judge_of, tag_negation
 
 _PUBLISHED = {
     "ld3": "14.7 49.7 50.9 50.3 50.8 51.3 52.2 54.0 57.3 62.3 68.0 73.0 76.5 78.3 79.4 80.3 80.4 79.8",
@@ -65,22 +64,32 @@ def draw(ours: dict[str, list[np.ndarray]], folder: Path) -> None:
 
 
 def open_choices(texts: list[str], classes: np.ndarray, parts: Splits) -> Iterator[list[Any]]:
-    """NB(1..3) in scikit-learn, under the choices that the paper does not state."""
+    """Naive Bayes in scikit-learn, first as we read the paper, then with each of two choices made the other way."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.naive_bayes import MultinomialNB
 
-    counted = [CountVectorizer(ngram_range=(n, n), token_pattern=r"[\w']+").fit_transform(texts) for n in (1, 2, 3)]
+    tagged = [tag_negation(text) for text in texts]
+    counted = [
+        *(
+            CountVectorizer(analyzer="char", ngram_range=(n, n)).fit_transform(own)
+            for n, own in ((2, texts), (3, tagged))
+        ),
+        *(CountVectorizer(ngram_range=(n, n), token_pattern=r"[\w']+").fit_transform(texts) for n in (1, 2, 3)),
+    ]
 
     def judge_by(table: Any, smooth_unseen: bool) -> Judge:
         def judge(learn: np.ndarray, rows: np.ndarray) -> np.ndarray:
             known = table if smooth_unseen else table[:, table[learn].getnnz(axis=0) > 0]
-            return MultinomialNB().fit(known[learn], classes[learn]).predict_log_proba(known[rows])
+            return MultinomialNB().fit(known[learn], classes[learn]).predict_log_proba(known[rows].sign())
 
         return judge
 
-    for as_sets, smooth_unseen in product((True, False), (False, True)):
-        judges = (judge_by(table.sign() if as_sets else table, smooth_unseen) for table in counted)
-        name = f"{'Sets' if as_sets else 'Occurrences'}, unseen n-grams {'smoothed' if smooth_unseen else 'ignored'}"
+    for name, once, smooth_unseen in (
+        ("As above", False, False),
+        ("Training counts an n-gram once in a text", True, False),
+        ("N-grams that no training text has are smoothed", False, True),
+    ):
+        judges = (judge_by(table.sign() if once else table, smooth_unseen) for table in counted)
         yield [name, *(accuracies(judge, classes, parts).mean() for judge in judges)]
 
 
@@ -117,7 +126,9 @@ def main() -> None:
     for method, title in TITLES.items():
         print_table([f"{title}, n", "Table I", "streamer", "Table II", "streamer, tagged"], table(method, ours))
     draw(ours, options.figures)
-    print_table(["Words counted as", "NB(1)", "NB(2)", "NB(3)"], open_choices(texts, classes, parts))
+    print_table(
+        ["Choice", "NB(LD2)", "NB(LD3), tagged", "NB(1)", "NB(2)", "NB(3)"], open_choices(texts, classes, parts)
+    )
     ncd = accuracies(judge_of("ncd", texts, classes), classes, parts).mean()
     print_table(["Method", "Paper", "streamer"], [["NCD", PUBLISHED_NCD, ncd]])
     print_table(["Learned from", "LD³(17)", "NB(LD9)", "NB(2)"], more_data(options.data, texts, classes, folds))

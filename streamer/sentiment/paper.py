@@ -25,34 +25,48 @@ NCD_REFERENCES = 200
 _WORD_OR_STOP = re.compile(r"[\w']+|[.,:;!?]")
 
 
-class GramSets(NamedTuple):
-    """The distinct n-grams of every text, numbered by their 64-bit keys."""
+class Listed(NamedTuple):
+    """The n-grams of text `i` are the numbers from `bounds[i]` up to `bounds[i + 1]`."""
 
     bounds: np.ndarray
     numbers: np.ndarray
+
+
+class GramSets(NamedTuple):
+    """The n-grams of every text, numbered by their 64-bit keys: each once, and then its other occurrences."""
+
+    distinct: Listed
+    repeats: Listed
     keys: np.ndarray
 
     def counts(self, classes: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """In how many of these rows each n-gram occurs: [n-grams, labels]."""
+        """How often each n-gram occurs in these rows: [n-grams, labels]."""
         chosen = np.full(len(classes), -1, np.int16)
         chosen[rows] = classes[rows]
-        owners = np.repeat(chosen, np.diff(self.bounds))
-        counts = np.empty((len(self.keys), classes.max() + 1), np.int32)
-        for label in range(counts.shape[1]):
-            counts[:, label] = np.bincount(self.numbers[owners == label], minlength=len(self.keys))
+        counts = np.zeros((len(self.keys), classes.max() + 1), np.int32)
+        for bounds, numbers in (self.distinct, self.repeats):
+            owners = np.repeat(chosen, np.diff(bounds))
+            for label in range(counts.shape[1]):
+                counts[:, label] += np.bincount(numbers[owners == label], minlength=len(self.keys))
         return counts
 
     def weights(self, classes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return bayes_weights(self.counts(classes, rows), np.bincount(classes[rows], minlength=classes.max() + 1))
 
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """For each text, the sum of the rows of `values` for its distinct n-grams."""
+        return sum_by_text(values, self.distinct.numbers, self.distinct.bounds)
 
-def gram_sets(texts: Sequence[str], n: int, read: Callable[[Tokens, int], Grams] = character_grams) -> GramSets:
-    index, lengths, numbers = KeyIndex(), [], []
-    for tokens in batches(texts):
-        grams = read(tokens, n)
-        lengths.append(np.diff(grams.bounds))
-        numbers.append(index.add(grams.keys))
-    return GramSets(np.r_[0, np.cumsum(np.concatenate(lengths))], np.concatenate(numbers), index.keys)
+
+def gram_sets(texts: Sequence[str], n: int, read: Callable[[Tokens, int, bool], Grams] = character_grams) -> GramSets:
+    index = KeyIndex()
+
+    def listed(repeats: bool) -> Listed:
+        found = (read(tokens, n, repeats) for tokens in batches(texts))
+        lengths, numbers = zip(*((np.diff(grams.bounds), index.add(grams.keys)) for grams in found), strict=True)
+        return Listed(np.r_[0, np.cumsum(np.concatenate(lengths))], np.concatenate(numbers))
+
+    return GramSets(listed(False), listed(True), index.keys)
 
 
 def judge_of(method: str, texts: Sequence[str], classes: np.ndarray, n: int | None = None) -> Judge:
@@ -90,7 +104,7 @@ def tag_negation(text: str) -> str:
 def naive_bayes(sets: GramSets, classes: np.ndarray) -> Judge:
     def judge(learn: np.ndarray, rows: np.ndarray) -> np.ndarray:
         weights, prior = sets.weights(classes, learn)
-        return sum_by_text(weights, sets.numbers, sets.bounds)[rows] + prior
+        return sets.sums(weights)[rows] + prior
 
     return judge
 
@@ -100,8 +114,8 @@ def dictionary_distance(sets: GramSets, classes: np.ndarray) -> Judge:
 
     def judge(learn: np.ndarray, rows: np.ndarray) -> np.ndarray:
         dictionaries = (sets.counts(classes, learn) > 0).astype(np.int32)
-        shared = sum_by_text(dictionaries, sets.numbers, sets.bounds)[rows]
-        joint = np.diff(sets.bounds)[rows, None] + dictionaries.sum(axis=0) - shared
+        shared = sets.sums(dictionaries)[rows]
+        joint = np.diff(sets.distinct.bounds)[rows, None] + dictionaries.sum(axis=0) - shared
         return shared / np.maximum(joint, 1)
 
     return judge

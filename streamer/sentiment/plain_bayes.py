@@ -1,6 +1,7 @@
 """NB(LDn): Naive Bayes over the set of a text's character n-grams of one length.
 
 From Hartmann, Klenk, Burkovski and Heidemann, "Sentiment Detection with Character n-Grams", with add-one smoothing.
+Training counts every occurrence of an n-gram, and a text is judged by each of its n-grams once.
 """
 
 from collections.abc import Mapping
@@ -19,40 +20,43 @@ UNIT = 2.0**-20
 
 
 class Grams(NamedTuple):
-    """The distinct n-grams of text `i` are those from `bounds[i]` up to `bounds[i + 1]`."""
+    """The distinct n-grams of text `i` are those from `bounds[i]` up to `bounds[i + 1]`.
+
+    With `repeats`, the readers below give the other occurrences instead.
+    """
 
     bounds: np.ndarray
     keys: np.ndarray
     starts: np.ndarray
 
 
-def character_grams(tokens: Tokens, n: int) -> Grams:
+def character_grams(tokens: Tokens, n: int, repeats: bool = False) -> Grams:
     """In lower case, from each text's first token to its last."""
     spoken = tokens.first < tokens.last
     start, end = np.zeros((2, len(spoken)), np.int64)
     start[spoken], end[spoken] = tokens.start[tokens.first[spoken]], tokens.end[tokens.last[spoken] - 1]
-    return _grams(tokens.folded, start, end, n)
+    return _grams(tokens.folded, start, end, n, repeats)
 
 
-def word_grams(tokens: Tokens, n: int) -> Grams:
+def word_grams(tokens: Tokens, n: int, repeats: bool = False) -> Grams:
     """Punctuation is left out, and an n-gram reaches across it."""
     is_word = tokens.kind != PUNCTUATION
     before = np.r_[0, np.cumsum(is_word)]
-    return _grams(tokens.key[is_word], before[tokens.first], before[tokens.last], n)
+    return _grams(tokens.key[is_word], before[tokens.first], before[tokens.last], n, repeats)
 
 
-def _grams(symbols: np.ndarray, start: np.ndarray, end: np.ndarray, n: int) -> Grams:
+def _grams(symbols: np.ndarray, start: np.ndarray, end: np.ndarray, n: int, repeats: bool) -> Grams:
     lengths = end - start
     grams = Grams(
         np.zeros(len(start) + 1, np.int64), np.empty(lengths.sum(), np.uint64), np.empty(lengths.sum(), np.int32)
     )
-    _read_grams(symbols, start, end, n, np.empty(4 * lengths.max(initial=0), np.uint64), grams)
+    _read_grams(symbols, start, end, n, repeats, np.empty(4 * lengths.max(initial=0), np.uint64), grams)
     return Grams(grams.bounds, grams.keys[: grams.bounds[-1]], grams.starts[: grams.bounds[-1]])
 
 
 @kernel
 def _read_grams(
-    symbols: np.ndarray, start: np.ndarray, end: np.ndarray, n: int, seen: np.ndarray, grams: Grams
+    symbols: np.ndarray, start: np.ndarray, end: np.ndarray, n: int, repeats: bool, seen: np.ndarray, grams: Grams
 ) -> None:
     count = 0
     for row in range(len(start)):
@@ -64,7 +68,7 @@ def _read_grams(
             for symbol in symbols[at : at + n]:
                 key = mix(key + np.uint64(symbol))
             grams.keys[count], grams.starts[count] = key, at
-            count += 1 if is_new(seen, size, key) else 0
+            count += (is_new(seen, size, key) == 0) == repeats
         grams.bounds[row + 1] = count
 
 

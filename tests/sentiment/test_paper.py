@@ -16,9 +16,9 @@ LEARN, JUDGED = np.arange(80), np.arange(80, 100)
 
 
 def scikit_scores(analyzer, n):
-    vectoriser = CountVectorizer(analyzer=analyzer, ngram_range=(n, n), binary=True)
+    vectoriser = CountVectorizer(analyzer=analyzer, ngram_range=(n, n))
     model = MultinomialNB(alpha=1).fit(vectoriser.fit_transform(TEXTS[:80]), CLASSES[:80])
-    return model.predict_proba(vectoriser.transform(TEXTS[80:]))
+    return model.predict_proba(vectoriser.transform(TEXTS[80:]).sign())
 
 
 @pytest.mark.parametrize(
