@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from benchmarks.cluster import local_rig
-from benchmarks.texts import distinct_posts, parser_with_data, rows
+from benchmarks.texts import distinct_posts, parser_with_data
+from models.data import rows
 from streamer import Enricher
 from tests.rig import environment
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from benchmarks.texts import rows
+from models.data import rows
 
 TRAINING_SETS = ("semeval_pool.train", "goemotions.train", "kaggle_tse.train", "cebab.train")
 _WORD = re.compile(r"(?<![\w@#$/.'’])[A-Za-z]{3,}(?![\w'’:/])")

@@ -17,7 +17,8 @@ import psutil
 
 from benchmarks.cluster import local_rig
 from benchmarks.peers import fasttext_path
-from benchmarks.texts import SETS, distinct_posts, parser_with_data, rows
+from benchmarks.texts import SETS, distinct_posts, parser_with_data
+from models.data import rows
 from streamer.local.kafka import die_with_parent
 from tests.rig import Rig, until
 

@@ -1,22 +1,15 @@
 """The public texts that the speed benchmarks run on."""
 
 import argparse
-import gzip
 import random
 from pathlib import Path
-from typing import Any
 
-import orjson
+from models.data import rows
 
 SETS = {
     "tweets": "semeval_pool.train tweeteval.dev tweeteval.test kaggle_tse.train kaggle_tse.test fin_tweets.train",
     "reviews": "yelp10k.all opspam_hotels.all imdb.test",
 }
-
-
-def rows(data: Path, name: str) -> list[dict[str, Any]]:
-    with gzip.open(data / "sentiment" / f"{name}.jsonl.gz") as file:
-        return [orjson.loads(line) for line in file]
 
 
 def distinct_posts(data: Path, kind: str) -> list[dict[str, str]]:

@@ -10,8 +10,9 @@ from random import Random
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.sentiment.common import enriched_scores, print_table, recall
+from benchmarks.sentiment.common import enriched_scores, recall
 from benchmarks.spelling.common import with_typo
+from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import LABELS, joined, read
 from streamer import Enricher
@@ -23,6 +24,8 @@ SETS = (
     *("dynasent_r1.test", "vader_tweets.all", "yelp10k.all", "opspam_hotels.all"),
 )
 TYPO_SHARE = 0.3
+DRAWS = 5
+"""Of the typos. What one draw wins back on a small set varies by several points."""
 Score = Callable[[Sequence[str]], np.ndarray]
 
 
@@ -74,9 +77,13 @@ def main() -> None:
         against.append(
             [*(recall(labelled, rival(labelled.texts)) for rival in rivals), recall(labelled, scores), error]
         )
-        typed = [with_typos(text, random) for text in labelled.texts]
-        versions = uncorrected(labelled.texts), scores, uncorrected(typed), enriched_scores(enricher, typed)
-        spelling.append([recall(labelled, version) for version in versions])
+        drawn = []
+        for _ in range(DRAWS):
+            typed = [with_typos(text, random) for text in labelled.texts]
+            drawn.append([recall(labelled, uncorrected(typed)), recall(labelled, enriched_scores(enricher, typed))])
+        spelling.append(
+            [recall(labelled, uncorrected(labelled.texts)), recall(labelled, scores), *np.mean(drawn, axis=0)]
+        )
     names = [*(name.partition(".")[0] for name in SETS), "mean"]
     lines = zip(names, np.r_[against, [np.mean(against, axis=0)]].tolist(), strict=True)
     print_table(

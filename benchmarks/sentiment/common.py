@@ -1,13 +1,13 @@
 """What the sentiment benchmarks share."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.texts import rows
+from models.data import rows
 from models.sentiment.recipe.sources import LABELS, Labelled
 from streamer import Enricher
 from streamer.sentiment.evaluation import among_present, macro_recall
@@ -36,17 +36,3 @@ def cpu_seconds(work: Callable[[], Any]) -> float:
     started = time.process_time()
     work()
     return time.process_time() - started
-
-
-def print_table(header: Iterable[Any], lines: Iterable[Iterable[Any]], places: int = 1) -> None:
-    """As Markdown, each line as soon as it is known."""
-
-    def show(cells: Iterable[Any]) -> None:
-        print("|", " | ".join(f"{c:.{places}f}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
-
-    header = list(header)
-    show(header)
-    print("|---|" + "--:|" * (len(header) - 1))
-    for line in lines:
-        show(line)
-    print()

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.peers import TRAINING_SETS
-from benchmarks.sentiment.common import film_folds, print_table
+from benchmarks.sentiment.common import film_folds
+from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
-from models.sentiment.recipe.sources import LABELS, path_of, read
+from models.data import path_of
+from models.sentiment.recipe.sources import LABELS, read
 from streamer import Enricher
 from streamer.cli.train import corrected
 from streamer.sentiment.evaluation import splits

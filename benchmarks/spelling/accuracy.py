@@ -1,14 +1,17 @@
 """Scores the shipped corrector on sets that it was not fitted on."""
 
+from itertools import chain
 from pathlib import Path
 from random import Random
 
 from benchmarks.spelling import common
-from benchmarks.spelling.common import print_scores, print_table
-from benchmarks.texts import parser_with_data, rows
+from benchmarks.spelling.common import print_scores
+from benchmarks.tables import print_table
+from benchmarks.texts import parser_with_data
+from models.data import rows
 from models.spelling.recipe.sources import gold_examples
 from streamer.spelling import Corrector, Vocabulary
-from streamer.spelling.evaluation import Outcome, edits_by, evaluate
+from streamer.spelling.evaluation import Example, Outcome, edits_by, evaluate
 from streamer.text.tokeniser import tokenise
 
 REVIEWS = ("cebab.test", "dynasent_r1.test", "opspam_hotels.all", "yelp10k.all")
@@ -31,16 +34,14 @@ def real_errors(corrector: Corrector, data: Path) -> None:
 def generated_errors(corrector: Corrector, data: Path) -> None:
     listed, random, correct = common.listed_words(), Random(0), edits_by(corrector)
     outcomes: dict[str, list[Outcome]] = {}
-    plain: list[Outcome] = []
+    typos: list[Example] = []
     for name in REVIEWS:
         sentences = common.sentences(texts_of(data, name))
-        typos = list(
-            common.with_one_non_word(random.sample(sentences, min(len(sentences), SENTENCES_PER_SET)), listed, random)
-        )
-        outcomes[name] = list(evaluate(correct, typos))
-        plain += (o for typo, o in zip(typos, outcomes[name], strict=True) if common.in_lower_case(typo))
-    outcomes["all"] = [outcome for scored in outcomes.values() for outcome in scored]
-    outcomes["  words in lower case"] = plain
+        drawn = random.sample(sentences, min(len(sentences), SENTENCES_PER_SET))
+        own = list(common.with_one_non_word(drawn, listed, random))
+        outcomes[name] = list(evaluate(correct, own))
+        typos += own
+    outcomes |= common.by_kind_of_word(typos, chain(*outcomes.values()))
     print_scores("One generated edit that makes a non-word, in review sentences", outcomes)
 
 
@@ -64,7 +65,9 @@ def error_rates(corrector: Corrector, data: Path) -> None:
         rate = found.errors.sum() / found.words.sum()
         untouched = untouched if share else rate
         table.append([f"{share:.0%}", f"{rate:.2%}", f"{(rate - untouched) / share:.0%}" if share else "-"])
-    print_table("The error rate of tweeteval.test with typos put in", ["Words with a typo", "Rate", "Counted"], table)
+    print_table(
+        ["Words with a typo", "Rate", "Counted"], table, title="The error rate of tweeteval.test with typos put in"
+    )
 
 
 def english_taken_for_foreign(corrector: Corrector, data: Path) -> None:
@@ -73,7 +76,9 @@ def english_taken_for_foreign(corrector: Corrector, data: Path) -> None:
         texts = texts_of(data, name)
         english = corrector.correct(texts, tokenise(texts), Vocabulary()).english
         table.append([name, f"{len(texts):,}", len(texts) - english.sum()])
-    print_table("Posts of English sets that are taken for another language", ["Set", "Posts", "Not English"], table)
+    print_table(
+        ["Set", "Posts", "Not English"], table, title="Posts of English sets that are taken for another language"
+    )
 
 
 if __name__ == "__main__":

@@ -1,13 +1,12 @@
 """What the spelling benchmarks share: texts with typos put in, and tables."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from random import Random
 
-from rich.console import Console
-from rich.table import Column, Table
-
+from benchmarks.tables import print_table
 from streamer.spelling.edits import with_capitals_of
 from streamer.spelling.evaluation import Example, Outcome, Score
 from streamer.spelling.typos import KINDS, misspell
@@ -17,11 +16,16 @@ _WORD = re.compile(r"([A-Za-z]{4,})([.,!?]*)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
-def listed_words() -> set[str]:
-    """What counts as a word when a benchmark needs to know, so that the model is not its own judge."""
+@functools.cache
+def _entries() -> frozenset[str]:
     if not all(path.exists() for path in WORD_LISTS):
         raise SystemExit("Install Debian's packages wamerican and wbritish.")
-    return {word for path in WORD_LISTS for word in path.read_text("utf-8").lower().split()}
+    return frozenset(word for path in WORD_LISTS for word in path.read_text("utf-8").split())
+
+
+def listed_words() -> set[str]:
+    """What counts as a word when a benchmark needs to know, so that the model is not its own judge."""
+    return {word.lower() for word in _entries()}
 
 
 def sentences(texts: Iterable[str]) -> list[str]:
@@ -49,16 +53,14 @@ def with_one_non_word(texts: Iterable[str], listed: Set[str], random: Random) ->
             yield Example(typed, text, frozenset(range(len(tokens))) - {at})
 
 
-def in_lower_case(example: Example) -> bool:
-    """Whether the one scored token cannot be taken for a name, which the corrector leaves alone on purpose."""
-    return all(token.islower() for at, token in enumerate(example.text.split()) if at not in example.skip)
-
-
-def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(headings[0], *(Column(heading, justify="right") for heading in headings[1:]), box=None)
-    for row in rows:
-        table.add_row(*map(str, row))
-    Console(markup=False, highlight=False, width=160).print(f"\n{title}", table)
+def by_kind_of_word(typos: Iterable[Example], outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
+    """The outcomes of `with_one_non_word`'s texts. A name is a word that the lists have only with a capital."""
+    kinds: dict[str, list[Outcome]] = {"all": [], "all but names": [], "in lower case": []}
+    for typo, outcome in zip(typos, outcomes, strict=True):
+        small = all(token.islower() for at, token in enumerate(typo.text.split()) if at not in typo.skip)
+        for kind, holds in zip(kinds.values(), (True, outcome.gold in _entries(), small), strict=True):
+            kind += [outcome] * holds
+    return kinds
 
 
 def print_scores(title: str, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
@@ -69,4 +71,4 @@ def print_scores(title: str, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
         cells = ("-" if share is None else f"{share:.{3 if key == 'break' else 1}f}" for key, share in shares)
         rows.append([name, f"{score.errors:,}", *cells, f"{score.confident:,}"])
     headings = ["Set", "Errors", "Fix %", "Break %", "Precision %", "F0.5", "Precision at 0.9+", "Changes at 0.9+"]
-    print_table(title, headings, rows)
+    print_table(headings, rows, title=title)

@@ -1,13 +1,13 @@
 """Scores the corrector on the three sets that its ranker is fitted on, each fold by a ranker that has not seen it.
 
-It rebuilds the model, so it needs the group spelling-recipe and takes some minutes.
+It rebuilds the model, so it needs the group spelling-recipe and takes about half an hour of CPU time.
 """
 
 from collections import defaultdict
 from pathlib import Path
 from random import Random
 
-from benchmarks.spelling.common import in_lower_case, listed_words, print_scores, with_one_non_word
+from benchmarks.spelling.common import by_kind_of_word, listed_words, print_scores, with_one_non_word
 from benchmarks.texts import parser_with_data
 from models.spelling.recipe import sources
 from models.spelling.recipe.curriculum import FOLDS, Curriculum, fold_of
@@ -24,9 +24,8 @@ def cross_validate(curriculum: Curriculum, data: Path) -> None:
             outcomes[name] += evaluate(correct, examples)
             if genre == "reviews":
                 typos = list(with_one_non_word([example.gold for example in examples] * 2, listed, random))
-                outcomes[f"{name}, one generated edit"] += evaluate(correct, typos)
-                plain = (typo for typo in typos if in_lower_case(typo))
-                outcomes["  words in lower case"] += evaluate(correct, plain)
+                for kind, found in by_kind_of_word(typos, evaluate(correct, typos)).items():
+                    outcomes[f"{name}, one generated edit: {kind}"] += found
     print_scores(f"{FOLDS}-fold cross-validation, by document", outcomes)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.spelling.common import print_table
+from benchmarks.tables import print_table
 from streamer.spelling import Corrector
 from streamer.spelling.evaluation import Correct, Example, Outcome, edits_by, evaluate
 
@@ -56,7 +56,7 @@ def print_names(correct: Correct) -> None:
         [*key, f"{len(found):,}", f"{sum(outcome.output != outcome.typed for outcome in found) / len(found):.1%}"]
         for key, found in name_outcomes(correct).items()
     ]
-    print_table("Names in review sentences", ["Kind", "Written", "Sentences", "Rewritten"], table)
+    print_table(["Kind", "Written", "Sentences", "Rewritten"], table, title="Names in review sentences")
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ from statistics import mean
 import numpy as np
 
 from benchmarks.spelling import common
-from benchmarks.spelling.common import print_table
-from benchmarks.texts import parser_with_data, rows
+from benchmarks.tables import print_table
+from benchmarks.texts import parser_with_data
+from models.data import rows
 from models.spelling.recipe.sources import PAIR_FILES, pairs
 from streamer.sentiment import Classifier
 from streamer.spelling import Corrector, apply_edits
@@ -62,9 +63,9 @@ def table_2(paper: PaperCorrector, misspellings: list[Misspelling]) -> None:
     shares["mean"] = np.mean(list(shares.values()), axis=0)
     cells = {kind: zip(shares[kind], TABLE_2[kind], strict=True) for kind in shares}
     print_table(
-        f"Table 2. How often the meant word is among the {TOP} most similar, in % (published)",
         ["Edit", *(f"{measure} {size}-grams" for measure, size in columns)],
         ([kind, *(f"{ours:.1f} ({theirs:.1f})" for ours, theirs in row)] for kind, row in cells.items()),
+        title=f"Table 2. How often the meant word is among the {TOP} most similar, in % (published)",
     )
 
 
@@ -107,7 +108,9 @@ def table_3(paper: PaperCorrector, default: Correct, reviews: list[str], random:
     table.append(["All within distance 2", f"{100 * coverage:.1f}", f"{mean(map(len, near)):.1f}", "-", "96 / 179"])
     table.append(["The default corrector", "-", "-", fixed(default, examples), ""])
     headings = ["Method", "Coverage %", "Candidates", "Accuracy %", "Published"]
-    print_table(f"Table 3. One generated edit in each of {len(examples):,} sentences of hotel reviews", headings, table)
+    print_table(
+        headings, table, title=f"Table 3. One generated edit in each of {len(examples):,} sentences of hotel reviews"
+    )
 
 
 def table_4(paper: PaperCorrector, misspellings: list[Misspelling], data: Path, random: Random) -> None:
@@ -120,7 +123,7 @@ def table_4(paper: PaperCorrector, misspellings: list[Misspelling], data: Path, 
         coverage = candidate_lists(paper, sample, Method(candidates=40))[0]
         table.append([name, f"{len(misspelled):,}", f"{100 * right:.1f}", published, coverage])
     headings = ["Source", "Words", "First letter right %", "Published", "Coverage of 40 candidates %"]
-    print_table("Table 4. Misspellings whose first letter is right", headings, table)
+    print_table(headings, table, title="Table 4. Misspellings whose first letter is right")
 
 
 def table_5(correctors: dict[str, Correct], reviews: list[str], positive: np.ndarray, random: Random) -> None:
@@ -142,7 +145,9 @@ def table_5(correctors: dict[str, Correct], reviews: list[str], positive: np.nda
                 [f"{state}, {name}", *(f"{share:.3f}" for share in shares), published.get(f"{state}, {name}", "")]
             )
     headings = ["Reviews", "Precision", "Recall", "Accuracy", "Published"]
-    print_table(f"Table 5. Sentiment of {len(reviews):,} hotel reviews, by the shipped classifier", headings, table)
+    print_table(
+        headings, table, title=f"Table 5. Sentiment of {len(reviews):,} hotel reviews, by the shipped classifier"
+    )
 
 
 def main(data: Path) -> None:

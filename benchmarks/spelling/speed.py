@@ -12,8 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.peers import symspell_corrector
-from benchmarks.spelling.common import print_table
-from benchmarks.texts import parser_with_data, rows
+from benchmarks.tables import print_table
+from benchmarks.texts import parser_with_data
+from models.data import rows
 from streamer.spelling import Corrector
 from streamer.spelling.evaluation import Correct, edits_by
 from streamer.text.tokeniser import tokenise
@@ -55,7 +56,7 @@ def beside_symspell(correct: Correct, data: Path) -> None:
         ]
         peer, ours, tokenising = map(statistics.median, zip(*rounds, strict=True))
         table.append([name, f"{ours:.2f}", f"{tokenising:.2f}", f"{peer:.1f}", f"{peer / ours:.1f}x"])
-    print_table("Microseconds a text", ["Texts", "streamer", "of which tokenising", "symspellpy", "Ratio"], table)
+    print_table(["Texts", "streamer", "of which tokenising", "symspellpy", "Ratio"], table, title="Microseconds a text")
 
 
 def by_length(correct: Correct) -> None:
@@ -63,7 +64,9 @@ def by_length(correct: Correct) -> None:
     for name, unit in AWKWARD_TEXTS.items():
         costs = (microseconds(correct, [[unit * (length // len(unit))]] * 20, 20 * length) for length in lengths)
         table.append([name, *(f"{cost * 1000:.0f}" for cost in costs)])
-    print_table("Nanoseconds a character, by the length of one text", ["Text", *(f"{n:,}" for n in lengths)], table)
+    print_table(
+        ["Text", *(f"{n:,}" for n in lengths)], table, title="Nanoseconds a character, by the length of one text"
+    )
 
 
 if __name__ == "__main__":

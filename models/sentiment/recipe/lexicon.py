@@ -11,11 +11,9 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from huggingface_hub import hf_hub_download
-from safetensors import safe_open
 from scipy import sparse
-from tokenizers import Tokenizer
 
+from models import embeddings
 from models.sentiment.recipe.written import symbol_valences
 from streamer.kernels import allocating_kernel
 from streamer.sentiment.calibration import scale_of
@@ -26,7 +24,6 @@ from streamer.sentiment.hashing import KeyIndex
 from streamer.sentiment.scopes import PLAIN, SCOPES
 from streamer.text.tokens import key_of
 
-_EMBEDDINGS = "FacebookAI/roberta-base"
 _DICTIONARY_WORDS = 50_000
 # Tuned on the development sets.
 _HIDDEN, _DROPOUT, _EPOCHS, _BATCH, _RATE, _DECAY = 96, 0.25, 3, 512, 0.002, 0.05
@@ -73,13 +70,9 @@ def read_words(texts: list[str]) -> Words:
 
 
 def _embed(words: list[str]) -> np.ndarray:
-    """The mean of each word's pieces in the input layer. An emoji is read by its name, and an emoticon not at all."""
-    tokenizer = Tokenizer.from_file(hf_hub_download(_EMBEDDINGS, "tokenizer.json"))
-    with safe_open(hf_hub_download(_EMBEDDINGS, "model.safetensors"), "np") as tensors:
-        table = tensors.get_tensor("roberta.embeddings.word_embeddings.weight")
+    """An emoji is read by its name, and an emoticon not at all."""
     names = [word if word.isascii() else unicodedata.name(word[0], "").lower() for word in words]
-    pieces = tokenizer.encode_batch([f" {name}" for name in names], add_special_tokens=False)
-    vectors = np.array([table[encoded.ids].mean(axis=0) for encoded in pieces])
+    vectors = embeddings.embed(names, embeddings.ROBERTA)
     return (vectors - vectors.mean(axis=0)) / vectors.std() * np.array([[name[:1].isalpha()] for name in names])
 
 

@@ -1,11 +1,11 @@
 """The public data sets, and how much each counts."""
 
-import gzip
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import orjson
+
+from models.data import rows
 
 LABELS = ("negative", "neutral", "positive")
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
@@ -37,18 +37,9 @@ class Labelled(NamedTuple):
         return len(self.classes) / np.count_nonzero(counts) / counts[self.classes]
 
 
-def path_of(data: Path, name: str) -> Path:
-    return data / "sentiment" / f"{name}.jsonl.gz"
-
-
-def records(data: Path, name: str) -> list[dict[str, str]]:
-    with gzip.open(path_of(data, name)) as lines:
-        return [orjson.loads(line) for line in lines]
-
-
 def read(data: Path, name: str) -> Labelled:
-    rows = records(data, name)
-    return Labelled([row["text"] for row in rows], np.array([LABELS.index(row["label"]) for row in rows]))
+    found = rows(data, name)
+    return Labelled([row["text"] for row in found], np.array([LABELS.index(row["label"]) for row in found]))
 
 
 def joined(sets: list[Labelled]) -> Labelled:

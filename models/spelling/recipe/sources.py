@@ -5,13 +5,11 @@ import html
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import orjson
-
+from models.data import rows
 from streamer.spelling.evaluation import Example
 from streamer.spelling.lexicon import MAX_LETTERS
 
@@ -49,11 +47,6 @@ class Dictionary(NamedTuple):
     names: dict[str, int]
     regional: set[str]
     """Spellings that are British or American only, or variants."""
-
-
-def records(path: Path) -> Iterator[dict[str, Any]]:
-    with gzip.open(path) as lines:
-        yield from map(orjson.loads, lines)
 
 
 def stable_hash(text: str) -> int:
@@ -121,7 +114,7 @@ def recorded_misspellings() -> dict[str, list[str]]:
 def posts(data: Path) -> list[Post]:
     found = {}
     for name, genre in POSTS.items():
-        for record in records(data / "sentiment" / f"{name}.jsonl.gz"):
+        for record in rows(data, name):
             text = html.unescape(record["text"]).replace("`", "'").replace("[NAME]", "@name")
             # CEBaB holds several edits of each review, which must not fall on both sides.
             family = record["id"].split("_")[0] if name.startswith("cebab") else text
@@ -131,12 +124,11 @@ def posts(data: Path) -> list[Post]:
 
 def gold_examples(data: Path, name: str) -> list[tuple[str, Example]]:
     """A set's examples, each with the document that it is from."""
-    rows = records(data / "spelling" / f"{name}.jsonl.gz")
-    return [(row["id"].rsplit("-", 1)[0], Example.from_record(row)) for row in rows]
+    return [(row["id"].rsplit("-", 1)[0], Example.from_record(row)) for row in rows(data, name, "spelling")]
 
 
 def pairs(data: Path, name: str) -> list[tuple[str, str]]:
     """Misspellings as (meant, typed)."""
     with gzip.open(data / "spelling" / f"{name}.pairs.tsv.gz", "rt") as lines:
-        rows = [line.rstrip("\n").lower().split("\t") for line in lines]
-    return [(meant, typed) for typed, meant in rows if typed != meant and all(map(PLAIN.fullmatch, (typed, meant)))]
+        found = [line.rstrip("\n").lower().split("\t") for line in lines]
+    return [(meant, typed) for typed, meant in found if typed != meant and all(map(PLAIN.fullmatch, (typed, meant)))]
