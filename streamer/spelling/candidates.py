@@ -6,7 +6,7 @@ from streamer.kernels import step
 from streamer.spelling import guards
 from streamer.spelling import lexicon as lx
 from streamer.spelling.channel import strangeness
-from streamer.spelling.context import NO_WORD, bigram_surprise, entry
+from streamer.spelling.context import NO_WORD, bigram_surprise, entry, fetch_bigrams
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, as_int, find, spell_out
 from streamer.spelling.model import FINALISTS, Model, Workspace
 from streamer.spelling.search import put, search
@@ -21,6 +21,7 @@ _SPACE_INSERTED = 8 * NAT
 _BEHIND_BEST = 6 * NAT
 _BEHIND_WORD = 3 * NAT
 _BEHIND_NON_WORD = 6 * NAT
+_FIRST_FINALISTS, _WIDER_AT_SECOND_LOOK = 3, 2 * NAT
 _UNSEEN_RARITY = 17.0
 _PER_STRANGENESS = 0.3
 
@@ -126,7 +127,9 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
         put(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
         found[count].joins = 1
         count += 1
-    if count and (word == lx.UNKNOWN or word >= len(lexicon.common)):
+    if count and lx.UNKNOWN < word < len(lexicon.common):
+        readings[token].state = word
+    elif count:
         readings[token].state = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
         spell_out(tokens.folded, start, end, typed)
         own = lexicon.words[word].rarity / NAT
@@ -151,9 +154,13 @@ def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, c
     suspect, found, common = work.suspect[0], work.candidates, lexicon.common
     reading = readings[suspect.token]
     state = as_int(reading.state)
+    for at in range(count):
+        fetch_bigrams(ngrams, suspect.left, as_int(found[at].word), suspect.right)
     limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
-    likely_right = reading.flags & lx.DICTIONARY != 0 or suspect.capitals == guards.NAME_OR_SLIP
-    limit += as_int(suspect.rarity * NAT) + (_BEHIND_WORD if likely_right else _BEHIND_NON_WORD)
+    most, slack = (FINALISTS, _WIDER_AT_SECOND_LOOK) if suspect.second_look else (_FIRST_FINALISTS, 0)
+    limit += (
+        as_int(suspect.rarity * NAT) + slack + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
+    )
     for at in range(count):
         candidate = found[at]
         word = as_int(candidate.word)
@@ -169,13 +176,13 @@ def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, c
             surprise += bigram_surprise(ngrams, common, word, suspect.right)
         candidate.surprise = surprise
     spare = len(found) - 1
-    for place in range(min(count, FINALISTS)):
+    for place in range(min(count, most)):
         best = place
         for at in range(place + 1, count):
             best = at if found[at].surprise < found[best].surprise else best
-        if found[best].surprise > (limit if place == 0 else found[0].surprise + _BEHIND_BEST):
+        if found[best].surprise > (limit if place == 0 else found[0].surprise + _BEHIND_BEST + slack):
             return place
         found[spare] = found[place]
         found[place] = found[best]
         found[best] = found[spare]
-    return min(count, FINALISTS)
+    return min(count, most)

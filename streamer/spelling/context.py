@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import step
+from streamer.prefetch import prefetch
 from streamer.spelling.lexicon import NAT, as_int
 
 BUCKET_SIZE = 8
@@ -41,6 +42,13 @@ def entry(ngrams: np.ndarray, first: int, second: int, third: int) -> int:
         held = ngrams[start + np.uint64(slot)]
         found = np.uint32(found | (held if np.uint32(held >> 16) == np.uint32(tag) else np.uint32(0)))
     return as_int(found)
+
+
+@step
+def fetch_bigrams(ngrams: np.ndarray, before: int, word: int, after: int) -> None:
+    """Ask early for a word's two bigrams, so that the waits for several words' overlap."""
+    prefetch(ngrams, locate(len(ngrams) // BUCKET_SIZE, NO_WORD, before, word)[0] * BUCKET_SIZE)
+    prefetch(ngrams, locate(len(ngrams) // BUCKET_SIZE, NO_WORD, word, after)[0] * BUCKET_SIZE)
 
 
 @step

@@ -9,13 +9,17 @@ from streamer.spelling.lexicon import Record, as_int
 from streamer.spelling.model import Workspace
 from streamer.spelling.respelling import TYPICAL
 
-# The columns of a model's bars. MAYBE_A_NAME is the first of three, one for each verdict of `respelling`.
-NON_WORD, WORD_OR_CONTRACTION, PLAIN_TO_SEE, UNSEEN, RESPELLED, MAYBE_A_NAME = range(6)
+# The columns of a model's bars. OPENING and INSIDE are for capitalised words, by their place in a sentence.
+# Each is the first of three, one for each verdict of `respelling`.
+REAL_WORD, CONTRACTION, PLAIN_TO_SEE, FAR, SLIP, UNSEEN, RESPELLED, OPENING, _, _, INSIDE, _, _ = range(13)
 
 # Tuned on the train sets.
 _RARE_WORD_LEVEL = 70
-_OFTEN_CAPITALISED = 128
 _LONGER_THAN_SLANG = 6
+_STILL_CAREFUL = 0.3
+"""Up to this casualness a text has the careful bars."""
+_SLIPS_OF_HASTE = 2.0
+"""With this many other slips, a casual text is judged as a careful one: its odd spellings are no longer its style."""
 _SHARE_OF_BAR = 0.9
 """The ranker must be surer that a word is wrong than of what was meant."""
 _SURE_OF_NEGATION = 0.9
@@ -25,31 +29,37 @@ _SURE_OF_NEGATION = 0.9
 def _bar(bars: np.ndarray, evidence: Record, suspect: Record) -> float:
     """How sure the ranker must be that the word is wrong."""
     word, spelling, proposal = evidence.typed.word, evidence.spelling, evidence.proposal
-    named, likeness = suspect.capitals == NAME_OR_SLIP, as_int(spelling.respelling)
-    only_marks = proposal.splits or proposal.joins or spelling.apostrophes != 0
-    if named and (only_marks or (likeness == TYPICAL and (proposal.several_edits or word.length < LONGER_THAN_A_NAME))):
+    named, rare_word = suspect.capitals == NAME_OR_SLIP, word.level <= _RARE_WORD_LEVEL
+    far = proposal.splits + proposal.joins + proposal.several_edits + abs(spelling.apostrophes) > 0
+    likeness = TYPICAL if far or rare_word else as_int(spelling.respelling)
+    # One name is often a letter from another, and an acronym from a word.
+    other_name = proposal.capitals > lx.OFTEN_CAPITALISED and not spelling.swapped
+    name_likeness = min(likeness + (other_name or (named and word.all_capitals > 0)), TYPICAL)
+    well_known = word.usually_wrong > 0 or (proposal.recorded > 0 and word.length >= _LONGER_THAN_SLANG)
+    if named and far:
         return np.inf
     if word.dictionary:
-        kind = WORD_OR_CONTRACTION
+        kind = REAL_WORD
     elif spelling.apostrophes > 0 and spelling.same_letters:
-        kind = WORD_OR_CONTRACTION if word.length > 3 else NON_WORD
-    elif word.level <= _RARE_WORD_LEVEL and word.usually_wrong:
+        kind = CONTRACTION if word.usually_wrong or word.length <= 3 else REAL_WORD
+    elif rare_word and word.usually_wrong:
         return np.inf  # A variant that some dictionaries accept, such as "despatch".
-    elif named or word.opens_sentence or (word.capitalised and not word.all_capitals):
-        kind = MAYBE_A_NAME + (TYPICAL if only_marks or word.level <= _RARE_WORD_LEVEL else likeness)
-        if proposal.capitals > _OFTEN_CAPITALISED and not spelling.swapped:  # One name is often a letter from another.
-            kind = min(kind + 1, MAYBE_A_NAME + TYPICAL)
-    elif word.level <= _RARE_WORD_LEVEL:
-        kind = WORD_OR_CONTRACTION
-    elif word.usually_wrong or (proposal.recorded and word.length >= _LONGER_THAN_SLANG):
-        kind = PLAIN_TO_SEE
-    elif likeness == TYPICAL:
-        kind = RESPELLED
-    elif word.length >= LONGER_THAN_A_NAME and not only_marks:
+    elif named or (word.capitalised and not word.all_capitals):
+        kind = INSIDE + name_likeness
+    elif word.opens_sentence and proposal.several_edits and not word.usually_wrong:
+        return np.inf  # As likely a name that is spelled by ear, such as "Brite".
+    elif word.opens_sentence:
+        kind = OPENING + name_likeness
+    elif rare_word:
+        kind = REAL_WORD
+    elif well_known or (word.length >= LONGER_THAN_A_NAME and likeness != TYPICAL):
         kind = PLAIN_TO_SEE
     else:
-        kind = UNSEEN if word.unknown else NON_WORD
-    return bars[0, kind] + suspect.casualness * (bars[1, kind] - bars[0, kind])
+        kind = FAR if far else RESPELLED if likeness == TYPICAL else UNSEEN if word.unknown else SLIP
+    casual = max(suspect.casualness - _STILL_CAREFUL, 0) / (1 - _STILL_CAREFUL)
+    if kind != REAL_WORD:
+        casual *= max(1 - suspect.slips / _SLIPS_OF_HASTE, 0)
+    return 1 - (1 - bars[0, kind]) ** (1 - casual) * (1 - bars[1, kind]) ** casual
 
 
 @step

@@ -29,6 +29,13 @@ PROPOSAL = _floats(
 )
 """`margin` is the noisy channel's own verdict, the log odds against the word as typed; `lead` is over the runner-up."""
 
+GAP = _floats("own typed ahead unknown some_name named margin lead")
+"""The lift that the gap model gives to the candidate and to the word as typed, and their difference. Then its lift for
+an unknown word and for an unknown name, and its log odds for any name. Last, PROPOSAL's first two with this added."""
+WRITER = _floats("slips some_slips slip_share brevity")
+"""How many of the text's other words seem to be slips."""
+
 SUSPECT_EVIDENCE = np.dtype([("fit", FIT), ("word", WORD), ("left", NEIGHBOUR), ("right", NEIGHBOUR), ("text", TEXT)])
-EVIDENCE = np.dtype([("typed", SUSPECT_EVIDENCE), ("fit", FIT), ("spelling", SPELLING), ("proposal", PROPOSAL)])
-FEATURES = EVIDENCE.itemsize // 4
+_FIRST_LOOK = [("typed", SUSPECT_EVIDENCE), ("fit", FIT), ("spelling", SPELLING), ("proposal", PROPOSAL)]
+EVIDENCE = np.dtype([*_FIRST_LOOK, ("gap", GAP), ("writer", WRITER)])
+FIRST_FEATURES, FEATURES = np.dtype(_FIRST_LOOK).itemsize // 4, EVIDENCE.itemsize // 4

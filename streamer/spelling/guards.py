@@ -22,7 +22,11 @@ LONGER_THAN_A_NAME = 8
 _CHAT = 0.4
 """The casualness from which a text is chat."""
 _RARE = 17 * lx.NAT
-"""A spelling this rare is not an established name or form."""
+"""A spelling this rare is not an established form."""
+_ESTABLISHED = 15 * lx.NAT
+"""A capitalised spelling that is commoner than this is a name."""
+SLOPPY = 0.8
+"""With this many other slips in a post, its capitalised words are no longer taken on trust."""
 _LONGER_THAN_AN_ACRONYM = 5
 
 # What a word's capitals say
@@ -33,8 +37,8 @@ NOTHING, NAME_OR_SLIP, NAME = range(3)
 def read_capitals(known: Record, shapes: np.ndarray, suspect: Record) -> int:
     """Whether its capitals make a word a name or an acronym: iPhone, Lyft, or any word inside a sentence.
 
-    Capitals say less in a text that is shouted, and little of a well-known misspelling. Outside chat, a spelling that
-    hardly anybody uses may still be a slip.
+    Capitals say less in a text that is shouted, and little of a well-known misspelling. A spelling that hardly anybody
+    uses may still be a slip, outside chat or among other slips.
     """
     token, shape = suspect.token, shapes[suspect.token]
     if shape & tk.INNER_CAPITAL and shape & tk.HAS_LOWER:
@@ -55,8 +59,10 @@ def read_capitals(known: Record, shapes: np.ndarray, suspect: Record) -> int:
             return NAME
     elif suspect.left == lx.BOUNDARY:
         return NOTHING
-    unused = known.flags & lx.USUALLY_WRONG or (known.rarity >= _RARE and not known.flags & lx.LISTED)
-    return NAME_OR_SLIP if unused and suspect.length > 3 and suspect.casualness < 1 else NAME
+    unused = known.flags & lx.USUALLY_WRONG or (known.rarity >= _ESTABLISHED and not known.flags & lx.LISTED)
+    return (
+        NAME_OR_SLIP if unused and suspect.length > 2 and (suspect.casualness < 1 or suspect.slips >= SLOPPY) else NAME
+    )
 
 
 @step
@@ -83,6 +89,8 @@ def is_fragment(tokens: Tokens, token: int, last: int) -> bool:
     dots = text[mark] == ord(".") and tokens.end[token + 1] - mark == 3
     if text[mark] != _ELLIPSIS and not dots:
         return False
+    if mark == end and text[tokens.end[token + 1]] == ord("@"):  # An address with its end hidden.
+        return True
     for later in range(token + 2, last):
         if tokens.kind[later] == tk.WORD:
             return False

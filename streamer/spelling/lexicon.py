@@ -57,6 +57,7 @@ WORD = np.dtype(
         ("rivals", "u4"),  # Its rivals start here and end where the next word's start.
     ]
 )
+OFTEN_CAPITALISED = 128
 COMMON = np.dtype([("letters", "u4"), ("length", "u1"), ("surprise", "u1"), ("backoff", "i1"), ("group", "u1")])
 RIVAL = np.dtype([("word", "u2"), ("cost", "u1"), ("edits", "u1")])
 """A word that may have been meant. `edits` is 0 for a known confusion, such as a homophone."""

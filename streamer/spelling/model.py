@@ -8,16 +8,17 @@ import numpy as np
 from streamer.spelling.channel import GRID_SHAPE
 from streamer.spelling.context import Context
 from streamer.spelling.evidence import EVIDENCE, FEATURES
+from streamer.spelling.gap import Gap, GapSpace
 from streamer.spelling.lexicon import MAX_LETTERS, Lexicon
+from streamer.spelling.ranker import UNITS
 from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, SearchSpace
 from streamer.spelling.survey import SURVEY
 
 KIND = "spelling"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
-FINALISTS = 4
+FINALISTS = 6
 """How many candidates for one word reach the ranker."""
-HIDDEN = 32
 
 
 class Model(NamedTuple):
@@ -25,21 +26,26 @@ class Model(NamedTuple):
     search_index: Index
     costs: np.ndarray
     context: Context
+    gap: Gap
+    screen: np.ndarray
     ranker: np.ndarray
-    """float32, flat: see `ranker`."""
+    """The networks of the first look and of the second: see `ranker`."""
     bars: np.ndarray
     """How sure the ranker must be that a word is wrong, in a careful text and in a casual one, by kind of word."""
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
-        lexicon, index, context = ([arrays[name] for name in part._fields] for part in (Lexicon, Index, Context))
-        return cls(
-            Lexicon(*lexicon), Index(*index), arrays["costs"], Context(*context), arrays["ranker"], arrays["bars"]
+        lexicon, index, context, gap = (
+            [arrays[name] for name in part._fields] for part in (Lexicon, Index, Context, Gap)
         )
+        networks = arrays["screen"], arrays["ranker"], arrays["bars"]
+        return cls(Lexicon(*lexicon), Index(*index), arrays["costs"], Context(*context), Gap(*gap), *networks)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        parts = self.lexicon._asdict() | self.search_index._asdict() | self.context._asdict()
-        return parts | {"costs": self.costs, "ranker": self.ranker, "bars": self.bars}
+        arrays: dict[str, np.ndarray] = {}
+        for name, part in self._asdict().items():
+            arrays |= {name: part} if isinstance(part, np.ndarray) else part._asdict()
+        return arrays
 
 
 SUSPECT = np.dtype(
@@ -48,6 +54,10 @@ SUSPECT = np.dtype(
         *[(name, "i8") for name in ("far_left", "left", "right", "far_right")],  # The states around it.
         ("capitals", "i8"),  # What they say of it: see `guards`.
         ("casualness", "f8"),  # Of its text.
+        ("second_look", "i8"),
+        ("in_doubt", "i8"),  # How many of its text's words the first look left in doubt.
+        ("text_slips", "f8"),  # How many of them it took for slips.
+        ("slips", "f8"),  # The same without this word. 0 during the first look.
         ("rarity", "f8"),  # What its own surprise adds to that of its state.
     ]
 )
@@ -60,6 +70,7 @@ class Workspace(NamedTuple):
     suspect: np.ndarray
     typed: np.ndarray
     search: SearchSpace
+    gap: GapSpace
     candidates: np.ndarray
     evidence: np.ndarray
     features: np.ndarray
@@ -77,9 +88,10 @@ class Workspace(NamedTuple):
             search=SearchSpace(
                 np.zeros(letters, np.uint8), np.zeros(MAX_KEYS, np.int64), np.zeros(GRID_SHAPE, np.int64)
             ),
+            gap=GapSpace.create(),
             candidates=np.zeros(SHORTLIST + MAX_LETTERS + 2, CANDIDATE),
             evidence=evidence,
             features=evidence.view(np.float32).reshape(FINALISTS, FEATURES),
-            hidden=np.zeros(2 * HIDDEN, np.float32),
+            hidden=np.zeros(UNITS, np.float32),
             chances=np.zeros(FINALISTS),
         )

@@ -14,7 +14,7 @@ from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_in
 
 BUCKET_BITS = 17
 MAX_KEYS = 2 * MAX_LETTERS + 2
-SHORTLIST = 10
+SHORTLIST = 12
 
 CANDIDATE = np.dtype(
     [

@@ -8,8 +8,9 @@ from streamer.spelling.lexicon import NAT, Lexicon, Record, as_int, find
 from streamer.text import tokens as tk
 from streamer.text.tokens import Tokens
 
-READING = np.dtype([("word", "i4"), ("state", "u2"), ("flags", "u2")])
-"""A token's word in the lexicon, the common word that stands for it as context, and the word's flags."""
+READING = np.dtype([("word", "i4"), ("state", "u2"), ("flags", "u2"), ("doubt", "f4")])
+"""A token's word in the lexicon, the common word that stands for it as context, the word's flags, and the chance at
+first look that it is wrong."""
 PLAIN = 256
 """A flag of readings alone: the token is a word in ASCII letters that the user's vocabulary has no say in."""
 TRANSPARENT = 0xFFFF
@@ -77,7 +78,7 @@ def survey_text(
     for token in range(np.uint64(tokens.first[row]), np.uint64(tokens.last[row])):
         reading, kind, shape = readings[token], tokens.kind[token], tokens.shape[token]
         if kind != tk.WORD:
-            reading.word, reading.state, reading.flags = lx.UNKNOWN, _mark_state(tokens, token), 0
+            reading.word, reading.state, reading.flags, reading.doubt = lx.UNKNOWN, _mark_state(tokens, token), 0, 0
             words += kind == tk.CENSORED
             tags += tk.MENTION <= kind <= tk.EMOJI
             continue
@@ -93,7 +94,7 @@ def survey_text(
             state = lx.SOME_NAME if capitalised else lx.UNKNOWN
             if flags & lx.USUALLY_WRONG:
                 state = as_int(lexicon.rivals[known.rivals].word)
-        reading.word, reading.state, reading.flags = word, state, flags
+        reading.word, reading.state, reading.flags, reading.doubt = word, state, flags, 0
         words += 1
         chatty += known.chatty
         capitals += capitalised

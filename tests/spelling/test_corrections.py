@@ -63,6 +63,22 @@ def test_corrects_a_well_known_misspelling_in_chat():
     assert corrected("@acme lol see you tomorow") == "@acme lol see you tomorrow"
 
 
+def test_other_slips_in_a_post_make_a_capitalised_one_believable():
+    assert edits("@acme thanks for the Terible update") == []
+    assert corrected("@acme thnaks for the Terible updtae, my phoen is useless") == (
+        "@acme thanks for the Terrible update, my phone is useless"
+    )
+
+
+def test_a_sloppy_post_keeps_its_names():
+    typed = "@acme my pakage from Zalando nevre arived and Klarna still chargd me"
+    assert corrected(typed) == "@acme my package from Zalando never arrived and Klarna still charged me"
+
+
+def test_a_slip_on_the_right_does_not_spoil_the_context():
+    assert corrected("It will tabe a lnog time.") == "It will take a long time."
+
+
 def test_context_chooses_between_candidates():
     assert corrected("I had a cup of cofee.") == "I had a cup of coffee."
     assert corrected("We sat at a nice tabe.") == "We sat at a nice table."
@@ -112,6 +128,8 @@ def test_keeps_capitals_apostrophe_style_and_all_else(typed, meant):
         "the service at this place was terribl… https://t.co/abc",
         "the service at this place was terribl... https://t.co/abc",
         "The dog wagged its tail and their cat ran over there.",
+        "Its screen is bright. Its battery lasts all day.",
+        "write to righ...@example.com for details",
         "The lid is loose, and then it fell off.",
     ],
 )

@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 from numba import njit
 
 from streamer.model_folder import shipped as shipped_folder
-from streamer.spelling import channel, context, ranker, search
+from streamer.spelling import channel, context, gap, ranker, search
 from streamer.spelling import lexicon as lx
-from streamer.spelling.evidence import FEATURES
-from streamer.spelling.model import HIDDEN, Workspace
+from streamer.spelling.dense import dense
+from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
+from streamer.spelling.model import Workspace
+from streamer.spelling.survey import TRANSPARENT
 from streamer.spelling.typos import KINDS, misspell
 from streamer.text.tokens import key_of
 from tests.spelling.support import shipped
@@ -117,16 +119,59 @@ def test_trigrams_back_off_to_bigrams_and_unigrams():
         assert call(context.trigram_surprise, ngrams.ravel(), common, first, second, word)[0] * lx.NAT == trigram
 
 
-def test_the_ranker_is_a_network_with_a_softmax():
-    random, work = np.random.default_rng(0), Workspace.create()
-    weights = random.normal(0, 0.2, ranker.WEIGHTS).astype(np.float32)
-    work.features[:] = values = random.normal(size=work.features.shape)
-    layers = np.split(weights, np.cumsum([(FEATURES + 1) * HIDDEN, (HIDDEN + 1) * HIDDEN]))
+@pytest.mark.parametrize("inputs", [FIRST_FEATURES, FEATURES])
+def test_the_ranker_is_a_network_with_a_softmax(inputs):
+    random, work, units = np.random.default_rng(0), Workspace.create(), ranker.UNITS
+    weights = random.normal(0, 0.2, len(ranker.untrained(inputs))).astype(np.float32)
+    work.features[:] = random.normal(size=work.features.shape)
+    values, layers = (
+        work.features[:, :inputs],
+        np.split(weights, np.cumsum([(inputs + 1) * units, (units + 1) * units])),
+    )
     for layer in layers[:2]:
-        values = np.maximum(values @ layer.reshape(-1, HIDDEN)[1:] + layer[:HIDDEN], 0)
+        values = np.maximum(values @ layer.reshape(-1, units)[1:] + layer[:units], 0)
     odds = np.exp(values @ layers[2][1:] + layers[2][0])[:3]
     call(ranker.rank, weights, work.features, 3, work.hidden, work.chances)
     assert work.chances[:3] == pytest.approx(odds / (1 + odds.sum()), rel=1e-3)
+
+
+def test_a_layer_adds_in_order_so_that_machines_agree():
+    random, layer, found = np.random.default_rng(0), dense(5), np.zeros(6, np.float32)
+    weights, inputs = random.normal(size=(101, 5)).astype(np.float32), random.normal(size=100).astype(np.float32)
+    njit(lambda *arrays: layer(arrays[0], arrays[1], arrays[2]))(weights.ravel(), inputs, found)
+    assert found.tolist() == [*sum(weights[1:] * inputs[:, None], weights[0]).tolist(), 0]
+
+
+def space_around(states, at):
+    space = gap.GapSpace.create()
+    call(gap.read_around, np.array(states, np.uint16), at, space.around)
+    return space
+
+
+def test_a_gap_reads_through_quotation_marks_and_not_past_its_text():
+    edge = lx.BOUNDARY
+    before, after = space_around([7, edge, edge, 8, TRANSPARENT, 99, *range(10, 40)], 5).around.tolist()
+    assert before == [8, edge, 7] + [edge] * (gap.REACH - 3)
+    assert after == list(range(10, 10 + gap.REACH))
+
+
+def test_the_gap_model_is_a_network_over_the_near_words_and_the_topic():
+    model, words = (
+        shipped().model,
+        ["we", "ordered", "a", "bottle", "of", "red", "wine", "with", "our", "steak", "and", "chips"],
+    )
+    space, common = space_around([*map(number_of, words)], 6), model.lexicon.common
+    call(gap.expect, model.gap, common, space)
+    vectors = model.gap.vectors[space.around].astype(float)
+    topical = vectors[(space.around >= lx.FIRST_WORD) & (common["surprise"][space.around] > gap.TOPICAL)]
+    inputs = np.r_[vectors[:, : gap.NEAR].ravel(), topical.sum(axis=0) / np.sqrt(len(topical) + 1)]
+    hidden = np.maximum(model.gap.gap_inner @ inputs + model.gap.gap_biases, 0)
+    expected = np.r_[1, hidden] @ model.gap.gap_outer.reshape(gap.UNITS + 1, -1)
+    lifts = {
+        word: call(gap.lift, model.gap.vectors, space.expected, number_of(word)) for word in ("wine", "wire", "win")
+    }
+    assert lifts == pytest.approx({word: model.gap.vectors[number_of(word)] @ expected[:-1] for word in lifts}, abs=0.1)
+    assert max(lifts, key=lifts.get) == "wine"
 
 
 def test_no_offensive_word_can_be_proposed():

@@ -20,7 +20,7 @@ def test_a_protected_word_is_kept_in_any_case_and_as_a_possessive():
 
 def test_a_protected_phrase_protects_its_words_only_together():
     vocabulary = vocabulary_of("terible  Towel")
-    assert corrected("my terible towel is terible", vocabulary) == "my terible towel is terrible"
+    assert corrected("The terible towel was terible.", vocabulary) == "The terible towel was terrible."
 
 
 def test_a_protected_word_is_not_joined_to_its_neighbour():

@@ -16,10 +16,11 @@ from streamer.spelling.model import FORMAT_VERSION, KIND
 )
 def main(data: Path, out: Path) -> None:
     """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
-    click.echo("Building the model, which takes a few minutes", err=True)
+    click.echo("Building the model, which takes about 15 minutes", err=True)
     model = Curriculum.from_data(data).fit()
     model_folder.save(out, KIND, FORMAT_VERSION, {}, model.to_arrays())
     click.echo(f"Wrote {out}", err=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -2,29 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
+from models.spelling.recipe.decoys import NameMaker
 from models.spelling.recipe.knowledge import Knowledge
 from models.spelling.recipe.mistakes import Mistake, MistakeMaker
+from streamer.spelling import looks
 from streamer.spelling.evaluation import Example, core
 from streamer.spelling.evidence import FEATURES
 from streamer.spelling.model import FINALISTS, Model, Workspace
-from streamer.spelling.scan import examine, is_suspect
 from streamer.spelling.survey import READING, survey_text
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
 
 KEEP = FINALISTS
 """The answer when no finalist is right."""
-_SINGLE_MISTAKES_PER_WORD = 0.25
-_CARELESS_FACTOR = 8
-_CARELESS_SHARE = 0.04
-"""The share of writers who make `_CARELESS_FACTOR` times the mistakes."""
-_BATCH = 20_000
+_SINGLE_MISTAKES_PER_WORD = 0.3
+_CARELESS_SHARE = 0.05
+_CARELESS_FACTORS = 3, 16
+"""That share of writers makes between so many times the mistakes."""
+_BATCH = 5000
 
 
 class Lesson(NamedTuple):
@@ -33,6 +35,7 @@ class Lesson(NamedTuple):
     typed: list[str]
     gold: list[str]
     weights: list[float]
+    made_up: list[bool]
     source: int
 
 
@@ -57,16 +60,19 @@ class Cases(NamedTuple):
 
 def collect(knowledge: Knowledge, examples: Sequence[Example], care: Sequence[float], random: Random) -> Cases:
     """The cases in the examples as they are, and with mistakes put in, `care[i]` times as often as MistakeMaker's."""
-    maker, parts = MistakeMaker(knowledge, random), []
+    maker, namer, parts = MistakeMaker(knowledge, random), NameMaker(knowledge, random), []
     for start in range(0, len(examples), _BATCH):
-        natural, made_up = [], []
+        lessons = []
         for source, example in enumerate(examples[start : start + _BATCH], start):
             typed = example.text.split()
             weights = [float(at not in example.skip) for at in range(len(typed))]
-            natural.append(Lesson(typed, example.gold.split(), weights, source))
+            natural = Lesson(typed, example.gold.split(), weights, [False] * len(typed), source)
+            lessons.append(natural)
             if care[source]:
-                made_up += _with_mistakes(natural[-1], maker, care[source], random)
-        parts += _cases_in(knowledge, natural, False), _cases_in(knowledge, made_up, True)
+                names = [name for name in namer.possible(natural.gold) if weights[name.at]]
+                lessons += (_applied(natural, [name], care[source] * name.chance, 0.0) for name in names)
+                lessons += _with_mistakes(natural, maker.possible(natural.gold), names, care[source], random)
+        parts.append(_cases_in(knowledge, lessons))
     return joined(parts)
 
 
@@ -74,27 +80,34 @@ def joined(parts: Sequence[Cases]) -> Cases:
     return Cases(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _with_mistakes(lesson: Lesson, maker: MistakeMaker, care: float, random: Random) -> Iterator[Lesson]:
+def _with_mistakes(
+    lesson: Lesson, mistakes: list[Mistake], names: list[Mistake], care: float, random: Random
+) -> Iterator[Lesson]:
     """Copies with one mistake, weighted by its chance, and one copy by a careless writer."""
-    possible = [mistake for mistake in maker.possible(lesson.gold) if lesson.weights[mistake.at]]
+    possible = [mistake for mistake in mistakes if lesson.weights[mistake.at]]
     if not possible:
         return
     chances = [mistake.chance for mistake in possible]
     copies = max(1, round(_SINGLE_MISTAKES_PER_WORD * len(lesson.gold)))
     for mistake in random.choices(possible, chances, k=copies):
-        yield _applied(lesson, [mistake], care * sum(chances) / copies)
-    careless = {mistake.at // 2: mistake for mistake in possible if random.random() < _CARELESS_FACTOR * mistake.chance}
-    if len(careless) > 1:
-        yield _applied(lesson, list(careless.values()), care * _CARELESS_SHARE)
+        yield _applied(lesson, [mistake], care * sum(chances) / copies, 0.0)
+    least, most = _CARELESS_FACTORS
+    factor, made = least * (most / least) ** random.random(), list[Mistake]()
+    for mistake in sorted(names + possible, key=attrgetter("at")):
+        free = not made or mistake.at >= made[-1].at + made[-1].length
+        if free and random.random() < mistake.chance * (1 if mistake.typed == mistake.gold else factor):
+            made.append(mistake)
+    if len(made) > 1:
+        yield _applied(lesson, made, care * _CARELESS_SHARE, care * _CARELESS_SHARE)
 
 
-def _applied(lesson: Lesson, mistakes: list[Mistake], weight: float) -> Lesson:
-    typed, gold = lesson.gold.copy(), lesson.gold.copy()
-    weights = [0.0] * len(typed)
+def _applied(lesson: Lesson, mistakes: list[Mistake], weight: float, weight_of_rest: float) -> Lesson:
+    typed, gold, made_up = lesson.gold.copy(), lesson.gold.copy(), lesson.made_up.copy()
+    weights = [own * weight_of_rest for own in lesson.weights]
     for at, length, wrong, right, _ in reversed(mistakes):
         typed[at : at + length], gold[at : at + length] = wrong, right
-        weights[at : at + length] = [weight, 0.0][: len(wrong)]
-    return Lesson(typed, gold, weights, lesson.source)
+        weights[at : at + length], made_up[at : at + length] = [weight, 0.0][: len(wrong)], [True] * len(wrong)
+    return Lesson(typed, gold, weights, made_up, lesson.source)
 
 
 @numba.njit
@@ -102,20 +115,25 @@ def _examine_all(
     model: Model, tokens: Tokens, wanted: np.ndarray, work: Workspace, readings: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each case its token and number of finalists; their words, seconds and joins; and their features."""
-    size, made = wanted.sum(), 0
+    size, made, suspect = wanted.sum(), 0, work.suspect[0]
     heads, words = np.zeros((size, 2), np.int64), np.zeros((size, FINALISTS, 3), np.int64)
-    features = np.empty((size, FINALISTS, FEATURES), np.float32)
+    features = np.zeros((size, FINALISTS, FEATURES), np.float32)
     for row in range(len(tokens.first)):
         survey_text(model.lexicon, tokens, row, np.zeros(0, np.bool_), readings, work.survey)
-        work.suspect[0].first, work.suspect[0].last = tokens.first[row], tokens.last[row]
-        for token in range(tokens.first[row], tokens.last[row]):
-            state = readings[token].state
-            count = (
-                examine(model, tokens, readings, token, work)
-                if wanted[token] and is_suspect(readings, token, tokens.last[row])
-                else 0
-            )
-            readings[token].state = state
+        looks.begin(suspect, tokens, row)
+        for token in range(suspect.first, suspect.last):
+            if looks.is_suspect(tokens, readings, token, suspect):
+                count = looks.examine(model, tokens, readings, token, work)
+                looks.screen(model.screen, readings[token], count, work)
+        suspect.second_look = True
+        for token in range(suspect.first, suspect.last):
+            if not (wanted[token] and looks.is_suspect(tokens, readings, token, suspect)):
+                continue
+            guess = readings[token].state
+            count = looks.examine(model, tokens, readings, token, work)
+            if count:
+                looks.look_closer(model, readings, count, work)
+            readings[token].state = guess
             for at in range(count):
                 candidate = work.candidates[at]
                 words[made, at, 0], words[made, at, 1], words[made, at, 2] = (
@@ -131,10 +149,10 @@ def _examine_all(
     return heads[:made], words[:made], features[:made]
 
 
-def _cases_in(knowledge: Knowledge, lessons: list[Lesson], made_up: bool) -> Cases:
+def _cases_in(knowledge: Knowledge, lessons: list[Lesson]) -> Cases:
     tokens, spellings = tokenise([" ".join(lesson.typed) for lesson in lessons]), knowledge.words.spellings
     lessons_of = [lesson for lesson in lessons for _ in lesson.typed]
-    typed, gold, weights = ([item for lesson in lessons for item in lesson[column]] for column in range(3))
+    typed, gold, weights, made_up = ([item for lesson in lessons for item in lesson[column]] for column in range(4))
     starts = np.fromiter(accumulate((len(token) + 1 for token in typed), initial=0), np.int64)
     owner = np.searchsorted(starts, tokens.start, "right") - 1
     wanted = np.array(weights)[owner] > 0
@@ -151,7 +169,6 @@ def _cases_in(knowledge: Knowledge, lessons: list[Lesson], made_up: bool) -> Cas
             replacement = f"{spellings[word]} {spellings[second]}" if second else spellings[word]
             if joins == is_split and core(before + replacement + after) == core(gold[at]) != core(typed[at]):
                 answers[case] = finalist
-    features[np.arange(FINALISTS) >= heads[:, 1:]] = 0
     sources = np.array([lessons_of[at].source for at in owners], np.int64)
     return Cases(
         features.astype(np.float16),
@@ -159,7 +176,7 @@ def _cases_in(knowledge: Knowledge, lessons: list[Lesson], made_up: bool) -> Cas
         answers,
         np.array(weights)[owners],
         sources,
-        np.full(len(heads), made_up),
+        np.array(made_up)[owners],
         np.array([core(typed[at]) for at in owners], object),
         np.zeros(len(heads)),
     )

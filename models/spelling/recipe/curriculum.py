@@ -1,6 +1,10 @@
 """Chooses what the ranker learns from, for the shipped model and for each fold of a cross-validation."""
 
-from collections.abc import Iterable
+import functools
+import os
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
@@ -8,18 +12,18 @@ import numpy as np
 
 from models.spelling.recipe import cases, knowledge, sources, training
 from models.spelling.recipe.cases import KEEP, Cases
+from models.spelling.recipe.decoys import mixed_with_another_language
 from models.spelling.recipe.knowledge import Knowledge
-from models.spelling.recipe.mistakes import mixed_with_another_language
 from streamer.spelling import lexicon as lx
 from streamer.spelling.evaluation import Example, core
-from streamer.spelling.evidence import EVIDENCE
+from streamer.spelling.evidence import EVIDENCE, FEATURES, FIRST_FEATURES
 from streamer.spelling.model import Model
 
 FOLDS = 4
 _UNLABELLED = -1
-_POSTS_PER_CARRIER = 2
-"""Mistakes are put into one post in this many, and weigh as much more."""
 _POSTS_PER_MIXED = 40
+_MOST_PROCESSES = 3
+"""Each takes some gigabytes."""
 
 # Tuned on the cross-validated train sets.
 CARE = {"reviews": 1.5, "comments": 0.7, "tweets": 0.8}
@@ -39,7 +43,7 @@ def fold_of(document: str) -> int:
 
 def _from_posts(known: Knowledge, random: Random) -> Cases:
     posts = [post for post in known.held_out if post.text.split()]
-    care = [CARE[post.genre] * _POSTS_PER_CARRIER * (at % _POSTS_PER_CARRIER == 0) for at, post in enumerate(posts)]
+    care = [CARE[post.genre] for post in posts]
     texts = [post.text for post in posts]
     mixed = [mixed_with_another_language(text, random) for text in random.sample(texts, len(texts) // _POSTS_PER_MIXED)]
     found = cases.collect(known, [Example(text, text) for text in texts + mixed], care + [0.0] * len(mixed), random)
@@ -64,36 +68,44 @@ def _from_gold(known: Knowledge, data: Path, random: Random) -> Cases:
     return found._replace(source=np.array(folds)[found.source])
 
 
+def _doubted(known: Knowledge, found: Cases) -> Cases:
+    """The posts have mistakes that nobody marked, and so do the gold sets. Those must not be learned as right.
+
+    Known misspellings are left out, and every other word that nobody marked gets the benefit of some doubt.
+    """
+    flags = dict(zip(known.words.spellings, known.model.lexicon.words["flags"].tolist(), strict=False))
+    recorded = sources.recorded_misspellings().keys() | {typed for _, typed in known.pairs if len(typed) > 4}
+    wrong = {word for word in recorded if not flags.get(word, 0) & lx.LISTED}
+    wrong |= {word for word, own in flags.items() if own & lx.USUALLY_WRONG}
+    is_post, unmarked = found.source == _UNLABELLED, ~found.made_up & (found.answer == KEEP)
+    evidence = found.features[:, 0].astype(np.float32).view(EVIDENCE)[:, 0]
+    word = evidence["typed"]["word"]
+    doubt = np.where(word["dictionary"], DOUBT_OF_WORD, np.interp(word["length"], *DOUBT_BY_LENGTH))
+    doubt[evidence["proposal"]["recorded"] > 0] = DOUBT_OF_CONFUSION
+    doubt[word["capitalised"] > 0] *= DOUBT_IF_CAPITALISED
+    doubt *= np.where(is_post, 1, DOUBT_IN_GOLD)
+    found = found._replace(weight=found.weight * np.where(is_post, 1, GOLD_WEIGHT), doubt=doubt * unmarked)
+    return found.select(~(unmarked & np.array([word in wrong for word in found.word])))
+
+
 class Curriculum:
     """The gold sets and the posts, each as written and with mistakes put in. A case's source is its fold."""
 
-    def __init__(self, data: Path, whole: Knowledge, partial: Iterable[Knowledge]) -> None:
+    def __init__(self, data: Path, whole: Knowledge, partial: Sequence[Knowledge]) -> None:
+        """A screen of zeros lets every word through, which gives the cases to fit one on. It sees no gold set."""
         random = Random(0)
-        self._model = whole.model
-        self._cases = cases.joined([_from_gold(whole, data, random), *(_from_posts(part, random) for part in partial)])
-        flags = dict(zip(whole.words.spellings, whole.model.lexicon.words["flags"].tolist(), strict=False))
-        recorded = sources.recorded_misspellings().keys() | {typed for _, typed in whole.pairs if len(typed) > 4}
-        wrong = {word for word in recorded if not flags.get(word, 0) & lx.LISTED}
-        wrong |= {word for word, own in flags.items() if own & lx.USUALLY_WRONG}
-        self._misspelled = np.array([word in wrong for word in self._cases.word])
+        screen = training.fit(_doubted(whole, _from_posts(partial[0], random)), FIRST_FEATURES)
+        whole, *partial = (known._replace(model=known.model._replace(screen=screen)) for known in (whole, *partial))
+        found = [_from_gold(whole, data, random), *(_from_posts(part, random) for part in partial)]
+        self._model, self._cases = whole.model, _doubted(whole, cases.joined(found))
 
     @classmethod
     def from_data(cls, data: Path) -> "Curriculum":
-        return cls(data, knowledge.build(data), (knowledge.build(data, part) for part in range(sources.PARTS)))
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES), get_context("spawn")) as pool:
+            whole, *partial = pool.map(functools.partial(knowledge.build, data), [None, *range(sources.PARTS)])
+        return cls(data, whole, partial)
 
     def fit(self, without_fold: int | None = None) -> Model:
-        """The posts have mistakes that nobody marked, and so do the gold sets. Those must not be learned as right.
-
-        Known misspellings are left out, and every other word that nobody marked gets the benefit of some doubt.
-        """
-        every, is_post = self._cases, self._cases.source == _UNLABELLED
-        unmarked = ~every.made_up & (every.answer == KEEP)
-        evidence = every.features[:, 0].astype(np.float32).view(EVIDENCE)[:, 0]
-        word = evidence["typed"]["word"]
-        doubt = np.where(word["dictionary"], DOUBT_OF_WORD, np.interp(word["length"], *DOUBT_BY_LENGTH))
-        doubt[evidence["proposal"]["recorded"] > 0] = DOUBT_OF_CONFUSION
-        doubt[word["capitalised"] > 0] *= DOUBT_IF_CAPITALISED
-        doubt *= np.where(is_post, 1, DOUBT_IN_GOLD)
-        every = every._replace(weight=every.weight * np.where(is_post, 1, GOLD_WEIGHT), doubt=doubt * unmarked)
-        allowed = (every.source != without_fold) & ~(unmarked & self._misspelled)
-        return self._model._replace(ranker=training.fit(every.select(allowed)).flat())
+        return self._model._replace(
+            ranker=training.fit(self._cases.select(self._cases.source != without_fold), FEATURES)
+        )

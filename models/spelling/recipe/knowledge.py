@@ -1,4 +1,4 @@
-"""Puts together all of the model but its ranker."""
+"""Puts together all of the model but its screen and its ranker."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,16 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pocketsphinx
 
-from models.spelling.recipe import error_model, language_model, rivals, sources, words
+from models.spelling.recipe import error_model, gap_model, language_model, rivals, sources, words
 from models.spelling.recipe.backoff import SphinxFile
 from models.spelling.recipe.sources import Post
 from streamer.spelling import lexicon as lx
+from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
 from streamer.spelling.model import Model
-from streamer.spelling.ranker import WEIGHTS
+from streamer.spelling.ranker import untrained
 
 _BARS = (
-    (0.45, 0.88, 0.35, 0.35, 0.55, 0.75, 0.96, 0.995),
-    (0.9, 0.998, 0.8, 0.97, 0.95, 0.995, 0.998, 0.998),
+    (0.85, 0.6, 0.35, 0.6, 0.35, 0.35, 0.4, 0.75, 0.94, 0.99, 0.6, 0.85, 0.95),
+    (0.9995, 0.997, 0.85, 0.98, 0.92, 0.975, 0.96, 0.99, 0.998, 0.998, 0.995, 0.998, 0.998),
 )
 """For a careful text and a casual one, in the columns that `streamer.spelling.decision` names.
 
@@ -25,7 +26,7 @@ Tuned on the cross-validated train sets, generated edits in dev reviews, and the
 
 class Knowledge(NamedTuple):
     model: Model
-    """Its ranker is all zeros."""
+    """Its screen and its ranker are all zeros."""
     words: words.WordList
     confusions: dict[tuple[int, int], float]
     pairs: list[tuple[str, str]]
@@ -43,11 +44,13 @@ def build(data: Path, without_part: int | None = None) -> Knowledge:
     homophones = sources.homophones(Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")))
     confusions = rivals.known_confusions(word_list, sources.confusions(), homophones)
     general = sphinx.model({word: number for number, word in enumerate(word_list.spellings[:size])}, size)
-    states = language_model.running_text(
+    text = language_model.running_text(
         word_list, [post.text for post in counted], words.without_apostrophes(dictionary)
     )
     frequent = {pair: rate for pair, rate in confusions.items() if rate >= 0.01}
-    context = language_model.build(word_list, general, language_model.with_confusions_mended(states, general, frequent))
+    text = text._replace(states=language_model.with_confusions_mended(text.states, general, frequent))
+    context = language_model.build(word_list, general, text.states)
+    gap = gap_model.fit(word_list, text)
 
     pair_files = [sources.pairs(data, name) for name in sources.PAIR_FILES]
     unlisted = (
@@ -57,6 +60,6 @@ def build(data: Path, without_part: int | None = None) -> Knowledge:
     index = rivals.build_index(word_list)
     finder = rivals.RivalFinder(word_list, index, costs, context.ngrams, dictionary.regional)
     lexicon = finder.lexicon(confusions | rivals.known_misspellings(word_list, recorded))
-    model = Model(lexicon, index, costs, context, np.zeros(WEIGHTS, np.float32), np.array(_BARS))
+    model = Model(lexicon, index, costs, context, gap, untrained(FIRST_FEATURES), untrained(FEATURES), np.array(_BARS))
     pairs = [pair for pairs in pair_files for pair in pairs]
     return Knowledge(model, word_list, confusions, pairs, [post for post in posts if post.part == without_part])

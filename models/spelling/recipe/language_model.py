@@ -1,6 +1,7 @@
 """Mixes a general trigram model with one counted from posts, prunes the mixture, and groups words that behave alike."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -24,14 +25,20 @@ _BIGRAM_PREFERENCE = 4
 _GROUPING_ROUNDS = 12
 
 
+class RunningText(NamedTuple):
+    states: np.ndarray
+    """Of the posts' tokens, as the corrector reads them, with one boundary between sentences."""
+    starts: np.ndarray
+    """Where each post starts among the states, and where the last one ends."""
+
+
 @numba.njit
 def _survey_all(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, survey: np.ndarray) -> None:
     for row in range(len(tokens.first)):
         survey_text(lexicon, tokens, row, np.zeros(0, np.bool_), readings, survey)
 
 
-def running_text(words: WordList, texts: Sequence[str], respell: Mapping[str, str]) -> np.ndarray:
-    """The states of the texts' tokens, as the corrector reads them, with one boundary between sentences."""
+def running_text(words: WordList, texts: Sequence[str], respell: Mapping[str, str]) -> RunningText:
     tokens = tokenise(texts)
     readings = np.zeros(len(tokens.key), READING)
     _survey_all(words.lexicon, tokens, readings, np.zeros(1, SURVEY))
@@ -40,8 +47,9 @@ def running_text(words: WordList, texts: Sequence[str], respell: Mapping[str, st
         if typed in words.numbers and words.numbers[typed] >= len(words.lexicon.common):
             states[readings["word"] == words.numbers[typed]] = words.numbers[meant]
     states = np.append(np.insert(states, tokens.first, lx.BOUNDARY), lx.BOUNDARY)
-    states = states[states != TRANSPARENT]
-    return states[(states != lx.BOUNDARY) | (np.diff(states, prepend=-1) != 0)]
+    kept = np.flatnonzero(states != TRANSPARENT)
+    kept = kept[(states[kept] != lx.BOUNDARY) | (np.diff(states[kept], prepend=-1) != 0)]
+    return RunningText(states[kept], np.append(np.searchsorted(kept, tokens.first + np.arange(len(texts))), len(kept)))
 
 
 def with_confusions_mended(states: np.ndarray, general: Backoff, rates: Mapping[tuple[int, int], float]) -> np.ndarray:

@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
-import wordfreq
-
 from models.spelling.recipe.error_model import neighbouring_keys
 from models.spelling.recipe.knowledge import Knowledge
-from models.spelling.recipe.words import LANGUAGES
 from streamer.spelling import lexicon as lx
 from streamer.spelling.edits import with_capitals_of
 from streamer.spelling.typos import KINDS, misspell
 
-_WORD_IN_TOKEN = re.compile(r"([\"(]?)([A-Za-z]+(?:'[A-Za-z]+)?)([\"),.:;!?]*)")
+WORD_IN_TOKEN = re.compile(r"([\"(]?)([A-Za-z]+(?:'[A-Za-z]+)?)([\"),.:;!?]*)")
 
 # The chance of each kind of mistake in a word that allows it. Tuned on the cross-validated train sets.
 RATES = {"recorded": 0.008, "random": 0.016, "keyboard": 0.002, "run together": 0.0009, "split": 0.0002}
@@ -24,16 +21,6 @@ _CONTRACTION_BARE = 0.08
 _POSSESSIVE_BARE = 0.05
 _CAPITALISED_SHARE = 0.5
 """Inside a sentence a capitalised word is likely a name, and to rewrite one does more harm than to miss a typo."""
-
-_FOREIGN_WORDS = 20_000
-_NAME_IS_COINED = 0.03
-_BRAND_IN_LOWER_CASE = 0.2
-_BRAND_STEMS = slice(200, 8000)
-_RESPELLING_RULES = r"""
-er$>r e$> le$>l c>k ck>k ck>q qu>kw s$>z s>z i>y y$>i y$>ee ph>f f>ph ^ex>x ight>ite oo>u (.)$>\1\1
-e?$>r e?$>ly e?$>o e?$>a e?$>io e?$>y e?$>ify e?$>x ^>i ^>e ^>u (?<=..)[aeiou]>
-"""
-_RESPELLINGS = [rule.split(">") for rule in _RESPELLING_RULES.split()]
 
 
 class Mistake(NamedTuple):
@@ -46,25 +33,12 @@ class Mistake(NamedTuple):
     chance: float
 
 
-def mixed_with_another_language(text: str, random: Random) -> str:
-    """The text with a run of its words replaced by foreign ones, which look like mistakes and are not."""
-    tokens, words = text.split(), wordfreq.top_n_list(random.choice(LANGUAGES.split()), _FOREIGN_WORDS, "small")
-    start = random.randrange(len(tokens))
-    run = [words[int(len(words) ** random.random()) - 1] for _ in range(random.randint(2, 6))]
-    tokens[start : start + len(run)] = [word for word in run if word.isascii()] or run
-    return " ".join(tokens)
-
-
 class MistakeMaker:
     def __init__(self, knowledge: Knowledge, random: Random) -> None:
         self._random, self._keys = random, neighbouring_keys()
         words = knowledge.words
         self._flags = dict(zip(words.spellings, knowledge.model.lexicon.words["flags"].tolist(), strict=False))
         self._searchable = {words.spellings[word] for word in words.searchable}
-        frequent = words.spellings[_BRAND_STEMS]
-        self._brand_stems = [
-            word for word in frequent if self._flags[word] & lx.DICTIONARY and 3 < len(word) < 9 and word.isalpha()
-        ]
         self._confusions, self._recorded = defaultdict(list), defaultdict(list)
         for (meant, typed), rate in knowledge.confusions.items():
             self._confusions[words.spellings[meant]].append((words.spellings[typed], rate))
@@ -76,11 +50,8 @@ class MistakeMaker:
 
     def possible(self, tokens: list[str]) -> list[Mistake]:
         """One draw of each kind of mistake at each token."""
-        found, matches = [], [_WORD_IN_TOKEN.fullmatch(token) for token in tokens]
+        found, matches = [], [WORD_IN_TOKEN.fullmatch(token) for token in tokens]
         for at, match in enumerate(matches):
-            if match and match[2].istitle() and not self._flags.get(match[2].lower(), 0) & lx.DICTIONARY:
-                brand = [match[1] + self._brand() + match[3]]
-                found.append(Mistake(at, 1, brand, brand, _NAME_IS_COINED))
             if not match or match[2].lower() not in self._searchable:
                 continue
             before, word, after = match.groups()
@@ -93,15 +64,6 @@ class MistakeMaker:
                 pair = tokens[at : at + 2]
                 found.append(Mistake(at, 2, ["".join(pair)], [" ".join(pair)], RATES["run together"] * share))
         return found
-
-    def _brand(self) -> str:
-        """A word respelled as brands are. It looks like a mistake and is not one."""
-        random = self._random
-        while True:
-            word, (pattern, replacement) = random.choice(self._brand_stems), random.choice(_RESPELLINGS)
-            brand = re.sub(pattern, replacement, word, count=1)
-            if brand != word and not self._flags.get(brand, 0) & (lx.LISTED | lx.USUALLY_WRONG):
-                return brand if random.random() < _BRAND_IN_LOWER_CASE else brand.capitalize()
 
     def _misspellings(self, word: str) -> Iterator[tuple[str, float]]:
         random, length = self._random, min(len(word), 9) / 6

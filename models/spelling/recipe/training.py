@@ -1,74 +1,45 @@
-"""Fits the ranker's network with Adam: a softmax over each case's finalists and the word as typed."""
-
-from typing import NamedTuple
+"""Fits the screen or the ranker: a softmax over each case's finalists and the word as typed."""
 
 import numpy as np
+import torch
+from torch import nn
 
 from models.spelling.recipe.cases import KEEP, Cases
-from streamer.spelling.evidence import FEATURES
-from streamer.spelling.model import FINALISTS, HIDDEN
+from models.spelling.recipe.descent import descend
+from streamer.spelling.ranker import UNITS
 
 # Tuned on the cross-validated train sets.
-STEPS = 14_000
+_STEPS = 20_000
 _BATCH = 1024
 _LEARNING_RATE = 0.006
 _DECAY = 0.7
+_IMPOSSIBLE = -1e4
 
 
-class Network(NamedTuple):
-    """Each layer has its biases in row 0. The inputs are `(features - mean) / spread`."""
+def fit(cases: Cases, inputs: int) -> np.ndarray:
+    """The weights as `streamer.spelling.ranker` reads them, for so many of the features.
 
-    layers: list[np.ndarray]
-    mean: np.ndarray
-    spread: np.ndarray
+    The likelihood of a case is that of its answer, plus its doubt times that of any other. Cases are drawn by the
+    square root of their weight, and the other root weights the loss.
+    """
+    torch.manual_seed(0)
+    features, finalists, answers = map(torch.from_numpy, (cases.features, cases.finalists, cases.answer))
+    weights, doubts = torch.tensor(cases.weight).sqrt().float(), torch.tensor(cases.doubt).log().float()
+    sample = features[torch.randint(len(answers), (50_000,)), 0, :inputs].float()
+    mean, spread = sample.mean(dim=0), sample.std(dim=0) + 0.05
+    layers = nn.Linear(inputs, UNITS), nn.Linear(UNITS, UNITS), nn.Linear(UNITS, 1)
+    network, places = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2]), torch.arange(KEEP + 1)
 
-    def forward(self, cases: Cases) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
-        """The probability of each answer, which finalists exist, and each layer's input."""
-        present = np.arange(FINALISTS) < cases.finalists[:, None]
-        inputs = [(cases.features[present].astype(np.float32) - self.mean) / self.spread]
-        for layer in self.layers[:-1]:
-            inputs.append(np.maximum(inputs[-1] @ layer[1:] + layer[0], 0))
-        scores = np.full((len(present), KEEP + 1), -np.inf, np.float32)
-        scores[:, KEEP] = 0
-        scores[:, :KEEP][present] = (inputs[-1] @ self.layers[-1][1:] + self.layers[-1][0])[:, 0]
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True), present, inputs
+    def loss(batch: torch.Tensor) -> torch.Tensor:
+        case, finalist = (places < finalists[batch, None]).nonzero(as_tuple=True)
+        found = network((features[batch[case], finalist, :inputs].float() - mean) / spread)[:, 0]
+        scores = torch.where(places == KEEP, 0, _IMPOSSIBLE).expand(len(batch), -1).index_put((case, finalist), found)
+        believed = scores + torch.where(places == answers[batch, None], 0, doubts[batch, None])
+        return ((scores.logsumexp(dim=1) - believed.logsumexp(dim=1)) * weights[batch]).mean() / weights.mean()
 
-    def gradients(self, cases: Cases) -> list[np.ndarray]:
-        """The likelihood of a case is that of its answer, plus its doubt times that of any other."""
-        chances, present, inputs = self.forward(cases)
-        believed = chances * np.where(np.arange(KEEP + 1) == cases.answer[:, None], 1, cases.doubt[:, None])
-        believed[np.arange(len(believed)), cases.answer] += 1e-20
-        error = (chances - believed / believed.sum(axis=1, keepdims=True)).astype(np.float32)
-        upstream, gradients = (error * cases.weight[:, None].astype(np.float32))[:, :KEEP][present][:, None], []
-        for layer, below in zip(reversed(self.layers), reversed(inputs), strict=True):
-            gradients.append(np.vstack([upstream.sum(axis=0), below.T @ upstream]))
-            upstream = (upstream @ layer[1:].T) * (below > 0)
-        return gradients[::-1]
-
-    def flat(self) -> np.ndarray:
-        """The weights as `streamer.spelling.ranker` reads them, for features that are not standardised."""
-        first = self.layers[0][1:] / self.spread[:, None]
-        parts = [self.layers[0][0] - self.mean @ first, first, *self.layers[1:]]
-        return np.concatenate([part.ravel() for part in parts]).astype(np.float32)
-
-
-def fit(cases: Cases, seed: int = 0) -> Network:
-    """Cases are drawn by the square root of their weight, and the other root weights the gradient."""
-    random = np.random.default_rng(seed)
-    sample = cases.features[random.integers(len(cases.answer), size=50_000), 0].astype(np.float32)
-    shapes = (FEATURES, HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, 1)
-    layers = [random.normal(0, rows**-0.5, (rows + 1, columns)).astype(np.float32) for rows, columns in shapes]
-    network = Network(layers, sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05))
-    cases = cases._replace(weight=np.sqrt(cases.weight))
-    draws = random.choice(len(cases.weight), (STEPS, _BATCH), p=cases.weight / cases.weight.sum())
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    for step, rows in enumerate(draws, 1):
-        rate = _LEARNING_RATE * min(step / 200, 1 - step / (STEPS + 1))
-        for layer, gradient, mean, square in zip(
-            layers, network.gradients(cases.select(rows)), means, squares, strict=True
-        ):
-            mean += 0.1 * (gradient - mean)
-            square += max(0.005, 1 / step) * (gradient**2 - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-8) + _DECAY * layer)
-    return network
+    draws = weights.multinomial(_STEPS * _BATCH, replacement=True)
+    descend(network, loss, draws.split(_BATCH), _LEARNING_RATE, _DECAY)
+    with torch.no_grad():
+        layers[0].weight /= spread
+        layers[0].bias -= layers[0].weight @ mean
+        return torch.cat([part.ravel() for layer in layers for part in (layer.bias, layer.weight.T)]).numpy()

@@ -37,6 +37,7 @@ _NEGATION = re.compile(
     r"|no|not|nor|none|never|neither|nothing|nobody|nowhere|noone|cannot|without|hardly|barely|scarcely"
 )
 _OPEN_COMPOUNDS = "my your him her it our them some any every with be over under out where what when how al an mean"
+_FIRST_PERSON = "i", "i'm", "i've", "i'll", "i'd"
 _STAND_INS = ("<unknown>", "<boundary>", "<pause>", "<number>", "<name>")
 
 
@@ -64,6 +65,14 @@ class WordList(NamedTuple):
 
 def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarray:
     return np.clip(np.rint(nats * NAT), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
+
+
+def names_among(words: WordList) -> np.ndarray:
+    """Which of the common words are mostly names."""
+    known = words.lexicon.words[: len(words.lexicon.common)]
+    names = (known["capitals"] > lx.OFTEN_CAPITALISED) & ~np.isin(words.spellings[: len(known)], _FIRST_PERSON)
+    names[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD) == lx.SOME_NAME
+    return names
 
 
 def usage_in(posts: Sequence[Post]) -> Usage:

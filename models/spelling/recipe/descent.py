@@ -1,0 +1,24 @@
+"""The training loop of the recipe's networks."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+
+_WARM_UP = 100
+
+
+def descend(
+    network: torch.nn.Module,
+    loss: Callable[[torch.Tensor], torch.Tensor],
+    batches: Sequence[torch.Tensor],
+    rate: float,
+    decay: float,
+) -> None:
+    """AdamW, at a rate that rises briefly and then falls to nothing. One thread keeps the sums in one order."""
+    torch.set_num_threads(1)
+    optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.99), weight_decay=decay, fused=True)
+    for step, batch in enumerate(batches):
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1 - step / len(batches))
+        optimiser.zero_grad()
+        loss(batch).backward()
+        optimiser.step()
