@@ -29,7 +29,7 @@ def test_feedback_and_vocabulary_files(tmp_path):
 
 def test_csv_output_gives_the_rows_back_with_no_formula(tmp_path):
     path = tmp_path / "reviews.csv"
-    path.write_text('Review;Change;Sentiment;=X\n"=1+1 terible, =2";-1.5;mine;@a\nTrès bien;+2;;\n')
+    path.write_text('Review;Change;Sentiment;=X\n"=1+1 is terible, =2";-1.5;mine;@a\nTrès bien;+2;;\n')
     streamer("enrich", path, "--output", path)
     header, first, second = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=";")
     assert header[:9] == [
@@ -45,7 +45,7 @@ def test_csv_output_gives_the_rows_back_with_no_formula(tmp_path):
             "streamer_sentiment",
         ]
     ]
-    assert first[:6] == ["'=1+1 terible, =2", "-1.5", "mine", "'@a", "'=1+1 terrible, =2", "terible → terrible"]
+    assert first[:6] == ["'=1+1 is terible, =2", "-1.5", "mine", "'@a", "'=1+1 is terrible, =2", "terible → terrible"]
     assert second[:4] == ["Très bien", "+2", "", ""] and len(header) == len(first) == len(second) == 12
 
 

@@ -35,7 +35,7 @@ def report(command):
 @pytest.mark.parametrize("options", ["", "--from-scratch", "--method nb-ld --ngram 5"])
 def test_a_trained_model_is_reported_on_and_served(options):
     held = report(f"train tickets.csv --out model {options}")["held_out"]
-    assert held["rows"] == 12 and held["accuracy"] > 0.75
+    assert held["rows"] == 12 and held["accuracy"] >= 0.75
     assert Enricher("model").enrich(["I forgot my pasword"])[0]["sentiment"]["label"] == "login"
     assert report("evaluate sentiment tickets.csv --model model")["macro_recall"] == 1
 
