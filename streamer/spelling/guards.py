@@ -4,10 +4,11 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import Lexicon, Record, find, letter_set
+from streamer.spelling.context import bigram_surprise
+from streamer.spelling.lexicon import Lexicon, Record, as_int, find, letter_set
 from streamer.text import tokens as tk
 from streamer.text.patterns import is_name_part, key_between
-from streamer.text.tokens import Tokens, extend_key
+from streamer.text.tokens import Tokens, extend_key, key_of
 
 _ELLIPSIS = ord("…")
 _LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
@@ -28,6 +29,9 @@ _ESTABLISHED = 15 * lx.NAT
 SLOPPY = 0.8
 """With this many other slips in a post, its capitalised words are no longer taken on trust."""
 _LONGER_THAN_AN_ACRONYM = 5
+_ADJECTIVE_SLACK, _NOUN_LEAD = lx.NAT // 2, lx.NAT
+
+_ITS, _THE, _A, _IS, _VERY = (np.uint64(key_of(word)) for word in ("its", "the", "a", "is", "very"))
 
 # What a word's capitals say
 NOTHING, NAME_OR_SLIP, NAME = range(3)
@@ -133,3 +137,24 @@ def is_variant(lexicon: Lexicon, tokens: Tokens, known: Record, suspect: Record)
     return (stem != lx.UNKNOWN or tokens.shape[token] & tk.CAPITALISED != 0) and not (
         lexicon.words[stem].flags & lx.USUALLY_WRONG
     )
+
+
+@step
+def is_possessive(lexicon: Lexicon, ngrams: np.ndarray, tokens: Tokens, readings: np.ndarray, suspect: Record) -> bool:
+    """Whether "its" may be the possessive before an adjective and its noun, as in "its small size".
+
+    The verb that would tell is beyond the context that the models read. An adjective is a word that can follow an
+    article, and a noun one that follows "the" more readily than "is".
+    """
+    if tokens.key[suspect.token] != _ITS:
+        return False
+    at, common = suspect.token + 1, lexicon.common
+    at += at < suspect.last and tokens.key[at] == _VERY
+    if at + 1 >= suspect.last or tokens.kind[at] != tk.WORD or tokens.kind[at + 1] != tk.WORD:
+        return False
+    adjective, noun = as_int(readings[at].state), as_int(readings[at + 1].state)
+    slots, words = lexicon.slots, lexicon.words
+    the, a, verb = find(slots, words, _THE), find(slots, words, _A), find(slots, words, _IS)
+    after_article = min(bigram_surprise(ngrams, common, the, adjective), bigram_surprise(ngrams, common, a, adjective))
+    lead = bigram_surprise(ngrams, common, verb, noun) - bigram_surprise(ngrams, common, the, noun)
+    return after_article < as_int(common[adjective].surprise) + _ADJECTIVE_SLACK and lead > _NOUN_LEAD

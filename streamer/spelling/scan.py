@@ -5,6 +5,7 @@ import numpy as np
 from streamer.kernels import kernel, step
 from streamer.spelling import looks
 from streamer.spelling.decision import choose
+from streamer.spelling.guards import is_possessive
 from streamer.spelling.lexicon import Record
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
@@ -21,7 +22,7 @@ def _decide(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work
     token, origin = work.suspect[0].token, tokens.origin[change.row]
     rank(model.ranker, work.features, count, work.hidden, work.chances)
     best = choose(model.lexicon.words, model.bars, readings[token].flags, count, work)
-    if best < 0:
+    if best < 0 or is_possessive(model.lexicon, model.context.ngrams, tokens, readings, work.suspect[0]):
         return False
     chosen = work.candidates[best]
     change.word, change.second, change.confidence = chosen.word, chosen.second, work.chances[best]
