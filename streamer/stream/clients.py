@@ -13,7 +13,7 @@ from aiokafka.errors import KafkaError
 
 from streamer.errors import StreamerError
 from streamer.settings import Cluster
-from streamer.stream.aiokafka_internals import hand_over_plain_records, never_give_up
+from streamer.stream.aiokafka_internals import hand_over_plain_records, never_give_up, read_any_header_name
 
 CONNECT_SECONDS = 15
 _STOP_SECONDS = 0.7
@@ -27,6 +27,7 @@ def admin(cluster: Cluster) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
 def consumer(cluster: Cluster, **options: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
     """It never commits by itself, and never sees an aborted transaction."""
     hand_over_plain_records()
+    read_any_header_name()
     ours = {"enable_auto_commit": False, "isolation_level": "read_committed", "fetch_max_bytes": FETCH_BYTES}
     return _started(AIOKafkaConsumer(**_connection(cluster), **(ours | options)), cluster)
 

@@ -1,9 +1,12 @@
 """From `streamer send`, or another client, to events and metrics."""
 
+import asyncio
 import json
 from collections import Counter
 
 import pytest
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import NewPartitions
 
@@ -53,6 +56,35 @@ def test_an_event_keeps_the_key_headers_and_partition_and_is_stamped_when_writte
     assert all(record.timestamp()[1] != 1_777_888_800_123 for record in records)
     assert [(event["id"], event["source"], event["created_at"]) for event in rig.events()] == [
         (f"{rig.prefix}.posts:4:{offset}", "unknown", "2026-05-04T10:00:00.123Z") for offset in (0, 1)
+    ]
+
+
+async def send_with_latin_1_header_name(rig, batches, compression):
+    """Python clients refuse to, so this takes the slow builder of aiokafka and a name that misleads it."""
+
+    class Name(str):
+        def encode(self, encoding):
+            return super().encode("latin-1")
+
+    async with AIOKafkaProducer(bootstrap_servers=rig.client["bootstrap.servers"]) as producer:
+        for posts in batches:
+            batch = producer.create_batch()
+            batch._builder = _DefaultRecordBatchBuilderPy(2, compression, 0, -1, -1, -1, 10_000)
+            for post in posts:
+                name = Name("größe" if post["id"] == 3 else "size")
+                batch.append(key=None, value=json.dumps(post).encode(), timestamp=None, headers=[(name, b"9")])
+            await (await producer.send_batch(batch, rig.topic("posts"), partition=0))
+
+
+@pytest.mark.parametrize("compression", [0, _DefaultRecordBatchBuilderPy.CODEC_LZ4])
+def test_a_header_name_that_is_not_utf_8_costs_no_post(rig, compression):
+    rig.create("posts")
+    batches = [[{"id": number, "text": "fine"} for number in batch] for batch in ([0, 1], [2, 3, 4], [5])]
+    asyncio.run(send_with_latin_1_header_name(rig, batches, compression))
+    rig.worker()
+    rig.drained()
+    assert [(json.loads(r.value())["id"], r.headers()) for r in rig.records("enriched")] == [
+        (str(number), [(r"gr\xf6\xdfe" if number == 3 else "size", b"9")]) for number in range(6)
     ]
 
 
