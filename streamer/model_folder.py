@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.errors import StreamerError
+from streamer.packing import side_by_side
 
 MANIFEST = "manifest.json"
 
@@ -70,7 +71,7 @@ def load(folder: Path, kind: str, version: int) -> StoredModel:
     if _digest(settings, packed) != digest:
         raise ModelError(f"The model in {folder} is damaged: {path.name} and {MANIFEST} do not match their checksum.")
     with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-        return StoredModel(settings, dict(arrays), digest)
+        return StoredModel(settings, dict(zip(arrays, side_by_side(list(arrays.values())), strict=True)), digest)
 
 
 def _digest(settings: Mapping[str, Any], packed: bytes | memoryview) -> str:

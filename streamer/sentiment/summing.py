@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import kernel, same_types, step
+from streamer.packing import side_by_side
 from streamer.prefetch import prefetch
 from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
@@ -42,7 +43,7 @@ class Summer:
         self._columns = 0 if weights is None else weights.shape[1] - 1
         self._columns += 0 if evidence is None else evidence.shape[1]
         slots = _CACHE_CELLS // (1 + self._columns)
-        self._tags, self._cache = np.zeros(slots, np.uint64), np.empty((slots, self._columns), np.int32)
+        self._tags, self._cache = side_by_side([np.zeros(slots, np.uint64), np.zeros((slots, self._columns), np.int32)])
         self._units = new_units(_KEPT_ROOM)
         self._lock, self._sum = threading.Lock(), same_types(_sum_texts)
 
