@@ -21,6 +21,7 @@ _SPACE_INSERTED = 8 * NAT
 _BEHIND_BEST = 6 * NAT
 _BEHIND_WORD = 3 * NAT
 _BEHIND_NON_WORD = 6 * NAT
+_BEHIND_UNKNOWN = 10 * NAT
 _FIRST_FINALISTS, _WIDER_AT_SECOND_LOOK = 3, 2 * NAT
 _UNSEEN_RARITY = 17.0
 _PER_STRANGENESS = 0.3
@@ -56,7 +57,9 @@ def may_join(flags: int, following: int) -> bool:
 def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: int) -> int:
     """The word that a token and the next one make, if they may be its halves; else UNKNOWN."""
     flags, following = readings[token].flags, readings[token + 1].flags
-    start, end = tokens.start[token + 1], tokens.end[token + 1]
+    start, end, second = tokens.start[token + 1], tokens.end[token + 1], readings[token + 1].word
+    if flags & lx.LISTED and following & lx.LISTED and second < len(lexicon.closers) and not lexicon.closers[second]:
+        return lx.UNKNOWN
     if tokens.chars[end] == ord("-"):
         return lx.UNKNOWN
     if start != tokens.end[token] + 1 or tokens.chars[start - 1] != ord(" ") or end - start > MAX_LETTERS:
@@ -100,7 +103,7 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
     word, flags = as_int(readings[token].word), readings[token].flags
     if end - start > MAX_LETTERS:
         return 0
-    suspect.length, suspect.rarity = end - start, 0.0
+    suspect.length, suspect.rarity, suspect.spared = end - start, 0.0, lx.UNKNOWN
     suspect.left, suspect.far_left = neighbours(tokens, readings, token, as_int(-1), suspect.first - 1)
     suspect.casualness = work.survey[0].casualness
     suspect.capitals = guards.read_capitals(lexicon.words[word], tokens.shape, suspect)
@@ -109,12 +112,12 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
     suspect.right, suspect.far_right = neighbours(tokens, readings, token, as_int(1), suspect.last)
     typed, count = work.typed[: end - start + 2], as_int(0)
     if not flags & lx.DICTIONARY:
-        spell_out(tokens.folded, start, end, typed)
-        if guards.is_stretched(typed):
+        if guards.is_stretched(lexicon, tokens.folded[start:end], suspect.casualness):
             return 0
         if not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, lexicon.words[word], suspect):
             return 0
     if word == lx.UNKNOWN:
+        spell_out(tokens.folded, start, end, typed)
         by_sound = suspect.capitals != guards.NAME_OR_SLIP
         count = search(lexicon, model.search_index, model.costs, typed, by_sound, work.search, found)
     for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
@@ -134,7 +137,7 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
         spell_out(tokens.folded, start, end, typed)
         own = lexicon.words[word].rarity / NAT
         if word == lx.UNKNOWN:
-            own = _UNSEEN_RARITY + _PER_STRANGENESS * strangeness(model.costs, typed)
+            own = _UNSEEN_RARITY + _PER_STRANGENESS * strangeness(model.costs, typed)[0]
         suspect.rarity = own - lexicon.common[readings[token].state].surprise / NAT
     return count
 
@@ -149,6 +152,15 @@ def rarity_beyond_state(lexicon: Lexicon, readings: np.ndarray, token: int) -> i
 
 
 @step
+def fetch_rivals(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, token: int) -> None:
+    """Ask early for the bigrams of a word and its rivals, which `keep_finalists` reads. It needs both neighbours."""
+    word, left, right = readings[token].word, as_int(readings[token - 1].state), as_int(readings[token + 1].state)
+    fetch_bigrams(ngrams, left, as_int(readings[token].state), right)
+    for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
+        fetch_bigrams(ngrams, left, as_int(lexicon.rivals[at].word), right)
+
+
+@step
 def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, count: int, work: Workspace) -> int:
     """Move to the front, best first, the few candidates that bigrams give a chance. Returns their number."""
     suspect, found, common = work.suspect[0], work.candidates, lexicon.common
@@ -158,9 +170,8 @@ def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, c
         fetch_bigrams(ngrams, suspect.left, as_int(found[at].word), suspect.right)
     limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
     most, slack = (FINALISTS, _WIDER_AT_SECOND_LOOK) if suspect.second_look else (_FIRST_FINALISTS, 0)
-    limit += (
-        as_int(suspect.rarity * NAT) + slack + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else _BEHIND_NON_WORD)
-    )
+    behind = _BEHIND_UNKNOWN if reading.word == lx.UNKNOWN else _BEHIND_NON_WORD
+    limit += as_int(suspect.rarity * NAT) + slack + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else behind)
     for at in range(count):
         candidate = found[at]
         word = as_int(candidate.word)

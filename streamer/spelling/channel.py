@@ -58,9 +58,10 @@ def edit_cost(costs: np.ndarray, meant: np.ndarray, typed: np.ndarray, grid: np.
 
 
 @step
-def strangeness(costs: np.ndarray, typed: np.ndarray) -> float:
-    """Minus the log probability of a spelling as a name or a rare word."""
-    total = as_int(costs[LETTER, 0, 0, typed[1]])
+def strangeness(costs: np.ndarray, typed: np.ndarray) -> tuple[float, float]:
+    """Minus the log probability of a spelling as a name or a rare word, and that of its least likely letter."""
+    total = oddest = as_int(costs[LETTER, 0, 0, typed[1]])
     for at in range(2, len(typed)):
-        total += costs[LETTER, typed[at - 2], typed[at - 1], typed[at]]
-    return total / NAT
+        surprise = as_int(costs[LETTER, typed[at - 2], typed[at - 1], typed[at]])
+        total, oddest = total + surprise, max(oddest, surprise)
+    return total / NAT, oddest / NAT

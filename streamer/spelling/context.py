@@ -52,6 +52,13 @@ def fetch_bigrams(ngrams: np.ndarray, before: int, word: int, after: int) -> Non
 
 
 @step
+def fetch_trigrams(ngrams: np.ndarray, far_left: int, left: int, word: int, right: int, far_right: int) -> None:
+    """The same for its three trigrams."""
+    for first, second, third in ((far_left, left, word), (left, word, right), (word, right, far_right)):
+        prefetch(ngrams, locate(len(ngrams) // BUCKET_SIZE, first, second, third)[0] * BUCKET_SIZE)
+
+
+@step
 def bigram_surprise(ngrams: np.ndarray, common: np.ndarray, before: int, word: int) -> int:
     """Minus the log probability of a word after another, in NATths."""
     pair = entry(ngrams, NO_WORD, before, word)

@@ -6,23 +6,25 @@ from streamer.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_SLIP
 from streamer.spelling.lexicon import Record, as_int
-from streamer.spelling.model import Workspace
+from streamer.spelling.model import Model, Workspace
+from streamer.spelling.ranker import rank
 from streamer.spelling.respelling import TYPICAL
 
 # The columns of a model's bars. OPENING and INSIDE are for capitalised words, by their place in a sentence.
 # Each is the first of three, one for each verdict of `respelling`.
-REAL_WORD, CONTRACTION, PLAIN_TO_SEE, FAR, SLIP, UNSEEN, RESPELLED, OPENING, _, _, INSIDE, _, _ = range(13)
+REAL_WORD, RARE_WORD, CONTRACTION, PLAIN_TO_SEE, FAR, SLIP, UNSEEN, RESPELLED, OPENING, _, _, INSIDE, _, _ = range(14)
 
 # Tuned on the train sets.
 _RARE_WORD_LEVEL = 70
 _LONGER_THAN_SLANG = 6
-_STILL_CAREFUL = 0.3
+_STILL_CAREFUL = 0.6
 """Up to this casualness a text has the careful bars."""
-_SLIPS_OF_HASTE = 2.0
+_SLIPS_OF_HASTE = 3.0
 """With this many other slips, a casual text is judged as a careful one: its odd spellings are no longer its style."""
 _SHARE_OF_BAR = 0.9
-"""The ranker must be surer that a word is wrong than of what was meant."""
-_SURE_OF_NEGATION = 0.9
+"""The ranker must be surer that a word is wrong than of what was meant, which must still outweigh the rest."""
+_SURE_OF_NO_NEGATION, _SURE_OF_NEGATION = 0.02, 0.9
+"""A word stays as it is if the chance that a negation was meant lies between these."""
 
 
 @step
@@ -51,13 +53,13 @@ def _bar(bars: np.ndarray, evidence: Record, suspect: Record) -> float:
     elif word.opens_sentence:
         kind = OPENING + name_likeness
     elif rare_word:
-        kind = REAL_WORD
+        kind = RARE_WORD
     elif well_known or (word.length >= LONGER_THAN_A_NAME and likeness != TYPICAL):
         kind = PLAIN_TO_SEE
     else:
         kind = FAR if far else RESPELLED if likeness == TYPICAL else UNSEEN if word.unknown else SLIP
     casual = max(suspect.casualness - _STILL_CAREFUL, 0) / (1 - _STILL_CAREFUL)
-    if kind != REAL_WORD:
+    if kind != REAL_WORD and kind != RARE_WORD:
         casual *= max(1 - suspect.slips / _SLIPS_OF_HASTE, 0)
     return 1 - (1 - bars[0, kind]) ** (1 - casual) * (1 - bars[1, kind]) ** casual
 
@@ -68,20 +70,21 @@ def _is_negation(words: np.ndarray, candidate: Record) -> bool:
 
 
 @step
-def choose(words: np.ndarray, bars: np.ndarray, flags: int, count: int, work: Workspace) -> int:
-    """The finalist to accept for a word with these flags, or -1."""
-    best, wrong, negative, chances = 0, 0.0, 0.0, work.chances
+def choose(model: Model, flags: int, count: int, work: Workspace) -> int:
+    """Rank the finalists of a word with these flags. Returns the one to accept, or -1."""
+    words, bars, chances, negative = model.lexicon.words, model.bars, work.chances, 0.0
+    best, wrong = rank(model.ranker, work.features, count, work.hidden, chances)
     for at in range(count):
-        best = at if chances[at] > chances[best] else best
-        wrong += chances[at]
         negative += chances[at] * _is_negation(words, work.candidates[at])
     chosen, evidence = work.candidates[best], work.evidence[best]
     bar = _bar(bars, evidence, work.suspect[0])
-    if wrong < bar or chances[best] < bar * _SHARE_OF_BAR or not words[chosen.word].flags & lx.TARGET:
+    if wrong < bar or chances[best] < max(bar * _SHARE_OF_BAR, wrong / 2):
+        return -1
+    if chosen.word == work.suspect[0].spared or not words[chosen.word].flags & lx.TARGET:
         return -1
     # Whether a word is a negation may not rest on a guess, and a prefix such as un- or dis- may be one.
     if evidence.spelling.other_start and evidence.spelling.same_end and abs(evidence.spelling.longer) > 1:
         return -1
     if flags & lx.NEGATION:
         return best if _is_negation(words, chosen) else -1
-    return -1 if 1 - _SURE_OF_NEGATION < negative < _SURE_OF_NEGATION else best
+    return -1 if _SURE_OF_NO_NEGATION < negative < _SURE_OF_NEGATION else best

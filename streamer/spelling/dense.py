@@ -1,7 +1,7 @@
-"""One layer of a network, as vector instructions that keep its sums in registers.
+"""The sums of the networks' layers, as vector instructions.
 
-numba would vectorise the plain loops only by reordering the sums, and then machines would disagree, or by way of
-memory, which takes five times as long.
+numba would vectorise the plain loops over floats only by reordering the sums, and then machines would disagree, or by
+way of memory, which is several times slower.
 """
 
 from typing import Any
@@ -11,40 +11,83 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+_LANES = 64
+_MOST_INPUTS = 256
+
 
 def dense(units: int) -> Any:
-    """For kernels: `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays.
+    """For kernels: `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays, with up to 256 inputs.
 
     `weights` holds `units` biases, then as many weights for each input. Each output is its bias plus its products
-    with the inputs, added in order.
+    with the inputs, added in order. Most inputs are 0, and their weights are not read.
     """
-    number, lane = ir.FloatType(), ir.IntType(32)
-    row = ir.VectorType(number, units)
+    lane, row = ir.IntType(32), ir.VectorType(ir.FloatType(), units)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        weights, inputs, outputs = (
-            context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args, arguments, strict=True)
-        )
-
-        def row_at(start: Any) -> Any:
-            return builder.load(builder.bitcast(builder.gep(weights.data, [start]), row.as_pointer()), align=4)
-
-        width = inputs.nitems.type(units)
-        sums = cgutils.alloca_once_value(builder, row_at(inputs.nitems.type(0)))
+        weights, inputs, outputs = _arrays(context, builder, signature, arguments)
+        index = inputs.nitems.type
+        used, count = cgutils.alloca_once(builder, index, _MOST_INPUTS), cgutils.alloca_once_value(builder, index(0))
         with cgutils.for_range(builder, inputs.nitems) as loop:
-            value = builder.insert_element(row(None), builder.load(builder.gep(inputs.data, [loop.index])), lane(0))
+            builder.store(loop.index, builder.gep(used, [builder.load(count)]))
+            value = builder.load(builder.gep(inputs.data, [loop.index]))
+            is_used = builder.zext(builder.fcmp_unordered("!=", value, value.type(0)), index)
+            builder.store(builder.add(builder.load(count), is_used), count)
+        sums = cgutils.alloca_once_value(builder, _load(builder, weights, index(0), units))
+        with cgutils.for_range(builder, builder.load(count)) as loop:
+            at = builder.load(builder.gep(used, [loop.index]))
+            value = builder.insert_element(row(None), builder.load(builder.gep(inputs.data, [at])), lane(0))
             everywhere = builder.shuffle_vector(value, value, ir.VectorType(lane, units)(None))
-            products = builder.fmul(everywhere, row_at(builder.add(builder.mul(loop.index, width), width)))
-            builder.store(builder.fadd(builder.load(sums), products), sums)
+            own = _load(builder, weights, builder.add(builder.mul(at, index(units)), index(units)), units)
+            builder.store(builder.fadd(builder.load(sums), builder.fmul(everywhere, own)), sums)
         builder.store(builder.load(sums), builder.bitcast(outputs.data, row.as_pointer()), align=4)
         return context.get_dummy_value()
 
     @intrinsic
     def layer(typing_context: Any, weights: Any, inputs: Any, outputs: Any) -> Any:
-        flat = all(
-            (kind.dtype, kind.ndim, kind.layout) == (types.float32, 1, "C") for kind in (weights, inputs, outputs)
-        )
-        return (types.void(weights, inputs, outputs), generate) if flat else None
+        fit = all(_is_flat(array, types.float32) for array in (weights, inputs, outputs))
+        return (types.void(weights, inputs, outputs), generate) if fit else None
 
     return layer
+
+
+def dot(size: int) -> Any:
+    """For kernels: `product(weights, inputs)`, of contiguous arrays that hold `size` int8 and int16, as an int32.
+
+    Adding the products in neighbouring pairs lets one instruction both multiply and add.
+    """
+    lane = ir.IntType(32)
+    wide, pairs = ir.VectorType(lane, _LANES), ir.VectorType(lane, _LANES // 2)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        arrays, sums = _arrays(context, builder, signature, arguments), pairs(None)
+        for start in range(0, size, _LANES):
+            products = builder.mul(
+                *(builder.sext(_load(builder, array, lane(start), _LANES), wide) for array in arrays)
+            )
+            even, odd = (builder.shuffle_vector(products, products, pairs([*range(at, _LANES, 2)])) for at in (0, 1))
+            sums = builder.add(sums, builder.add(even, odd))
+        name = f"llvm.vector.reduce.add.v{pairs.count}i32"
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, ir.FunctionType(lane, [pairs]), name), [sums]
+        )
+
+    @intrinsic
+    def product(typing_context: Any, weights: Any, inputs: Any) -> Any:
+        fit = _is_flat(weights, types.int8) and _is_flat(inputs, types.int16) and size % _LANES == 0
+        return (types.int32(weights, inputs), generate) if fit else None
+
+    return product
+
+
+def _is_flat(array: Any, number: Any) -> bool:
+    return (array.dtype, array.ndim, array.layout) == (number, 1, "C")
+
+
+def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    typed = zip(signature.args, arguments, strict=True)
+    return [context.make_array(kind)(context, builder, array) for kind, array in typed]
+
+
+def _load(builder: Any, array: Any, start: Any, count: int) -> Any:
+    vector = ir.VectorType(array.data.type.pointee, count)
+    return builder.load(builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer()), align=1)

@@ -13,16 +13,18 @@ context they have been seen with. Then the same lift, summed, from the model of 
 
 WORD = _floats(
     "length shortness unknown dictionary name slang usually_wrong level rarity social capitals foreign common "
-    "strangeness apostrophe ends_doubled opens_sentence capitalised all_capitals repeated"
+    "strangeness oddest apostrophe ends_doubled opens_sentence capitalised all_capitals repeated"
 )
 NEIGHBOUR = _floats("capitalised unlisted mark hyphen")
 TEXT = _floats("length odd wrong slang capitals tags foreign apostrophes chatty opens_with_capital casualness")
 """Mostly shares of the text's other words: see `survey.SURVEY`."""
 
 SPELLING = _floats(
-    "other_start same_end longer apostrophes same_letters only_ending possessive same_sound respelling swapped stranger"
+    "other_start same_end longer apostrophes same_letters only_ending possessive same_sound respelling swapped "
+    "stranger same_before same_after typed_vowel meant_vowel"
 )
-"""How the candidate's letters compare with those typed. `stranger` is how much less the typed ones look like a name."""
+"""How the candidate's letters compare with those typed. `stranger` is how much less the typed ones look like a name.
+The last four say where they first differ, and in what."""
 PROPOSAL = _floats(
     "margin lead cost edits recorded several_edits splits joins rarity commoner social capitals dictionary nearby "
     "groups shorter_part"

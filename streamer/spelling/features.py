@@ -8,10 +8,10 @@ from streamer.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.candidates import rarity_beyond_state
 from streamer.spelling.channel import strangeness
-from streamer.spelling.context import Context, group_lift, trigram_surprise
+from streamer.spelling.context import Context, fetch_bigrams, fetch_trigrams, group_lift, trigram_surprise
 from streamer.spelling.lexicon import APOSTROPHE, NAT, Record, as_int, spell_out
 from streamer.spelling.model import Model, Workspace
-from streamer.spelling.respelling import UNLIKE, respelling
+from streamer.spelling.respelling import UNLIKE, VOWELS, respelling
 from streamer.spelling.search import letters_of, sound_key
 from streamer.spelling.survey import PLAIN
 from streamer.text import tokens as tk
@@ -19,6 +19,7 @@ from streamer.text.tokens import Tokens
 
 _NEARBY = 30
 """Tokens on each side that are searched for the same word."""
+_LONGEST_LEAD = 8
 _S = lx.ALPHABET.index("s")
 
 
@@ -94,9 +95,13 @@ def _describe_text(survey: Record, flags: int, shape: int, out: Record) -> None:
 @step
 def _compare_spellings(meant: np.ndarray, typed: np.ndarray, out: Record) -> None:
     length, shared = len(meant) - 2, min(len(meant), len(typed)) - 2
-    same = apostrophes = letters = 0
+    same = same_after = apostrophes = letters = 0
     while same < shared and meant[same + 1] == typed[same + 1]:
         same += 1
+    while same_after < min(shared - same, 4) and meant[length - same_after] == typed[len(typed) - 2 - same_after]:
+        same_after += 1
+    out.same_before, out.same_after = min(same, 4), same_after
+    out.typed_vowel, out.meant_vowel = VOWELS[typed[same + 1]], VOWELS[meant[same + 1]]
     for letter in meant:
         apostrophes += letter == APOSTROPHE
         letters ^= 1 << letter
@@ -121,10 +126,25 @@ def _describe_proposal(candidate: Record, known: Record, typed: Record, out: Rec
 
 
 @step
+def set_leads(margins: np.ndarray, leads: np.ndarray, count: int) -> None:
+    """How far each finalist is ahead of the best of the others."""
+    for at in range(count):
+        leads[at] = _LONGEST_LEAD
+        for other in range(count):
+            if other != at:
+                leads[at] = min(leads[at], margins[at] - margins[other])
+
+
+@step
 def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work: Workspace) -> None:
     """Fill a row of `work.evidence` for each finalist."""
     lexicon, common, suspect, shared = model.lexicon, model.lexicon.common, work.suspect[0], work.evidence[0].typed
     reading, shape, typed = readings[suspect.token], tokens.shape[suspect.token], work.typed[: suspect.length + 2]
+    for at in range(count + 1):
+        word = as_int(work.candidates[at].word) if at < count else as_int(reading.state)
+        fetch_trigrams(model.context.ngrams, suspect.far_left, suspect.left, word, suspect.right, suspect.far_right)
+    fetch_bigrams(model.context.ngrams, suspect.far_left, suspect.left, as_int(reading.state))
+    fetch_bigrams(model.context.ngrams, as_int(reading.state), suspect.right, suspect.far_right)
     spell_out(tokens.folded, as_int(tokens.start[suspect.token]), as_int(tokens.end[suspect.token]), typed)
     none, own, sound = as_int(0), lexicon.words[reading.word], sound_key(typed, work.search)
     as_typed = suspect.rarity + _fit(model.context, common, suspect, as_int(reading.state), none, none > 0, shared.fit)
@@ -134,7 +154,8 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
     _describe_text(work.survey[0], reading.flags, shape, shared.text)
     shared.text.opens_with_capital = tokens.shape[suspect.first] & tk.CAPITALISED
     shared.text.casualness = suspect.casualness
-    shared.word.strangeness = strangeness(model.costs, typed) / (suspect.length + 1)
+    strange, oddest = (0.0, 0.0) if reading.flags & lx.DICTIONARY else strangeness(model.costs, typed)
+    shared.word.strangeness, shared.word.oddest = strange / (suspect.length + 1), oddest
     shared.word.ends_doubled = typed[suspect.length] == typed[suspect.length - 1]
     repeats = 0
     for key in tokens.key[max(suspect.first, suspect.token - _NEARBY) : min(suspect.last, suspect.token + _NEARBY)]:
@@ -156,14 +177,9 @@ def describe(model: Model, tokens: Tokens, readings: np.ndarray, count: int, wor
         out.spelling.respelling, out.spelling.stranger = UNLIKE, 0.0
         if not (reading.flags & lx.DICTIONARY or second or candidate.joins):
             out.spelling.respelling = respelling(meant, typed)
-            out.spelling.stranger = shared.word.strangeness - strangeness(model.costs, meant) / (len(meant) - 1)
+            out.spelling.stranger = shared.word.strangeness - strangeness(model.costs, meant)[0] / (len(meant) - 1)
         out.proposal.margin = max(-12.0, min(as_typed - surprise, 25.0))
         out.proposal.nearby = _occurrences_nearby(readings, suspect, word) > 0
         out.proposal.groups = out.fit.groups - shared.fit.groups
         out.proposal.shorter_part = min(common[word].length, common[second].length, 5)
-    for at in range(count):
-        proposal = work.evidence[at].proposal
-        proposal.lead = 8
-        for other in range(count):
-            if other != at:
-                proposal.lead = min(proposal.lead, proposal.margin - work.evidence[other].proposal.margin)
+    set_leads(work.evidence["proposal"]["margin"], work.evidence["proposal"]["lead"], count)

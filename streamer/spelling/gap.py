@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import step
+from streamer.prefetch import prefetch
 from streamer.spelling import lexicon as lx
-from streamer.spelling.dense import dense
+from streamer.spelling.dense import dense, dot
 from streamer.spelling.lexicon import NAT, as_int
 from streamer.spelling.survey import TRANSPARENT
 
@@ -23,7 +24,7 @@ INPUTS = (2 * NEAR + 1) * WIDTH
 UNITS = 256
 TOPICAL = 7 * NAT
 """A word says something of the topic if its surprise is above this."""
-_outer_layer = dense(WIDTH + 1)
+_inner_product, _outer_layer = dot(INPUTS), dense(WIDTH + 1)
 
 
 class Gap(NamedTuple):
@@ -73,6 +74,8 @@ def read_around(states: np.ndarray, at: int, around: np.ndarray) -> None:
 def _fill_inputs(vectors: np.ndarray, common: np.ndarray, around: np.ndarray, inputs: np.ndarray) -> None:
     topic, topical = inputs[2 * NEAR * WIDTH :], 0
     topic[:] = 0
+    for state in around.flat:
+        prefetch(vectors, state)
     for side in range(2):
         for place in range(REACH):
             state = around[side, place]
@@ -96,10 +99,7 @@ def expect(gap: Gap, common: np.ndarray, space: GapSpace) -> None:
     inputs = space.inputs
     _fill_inputs(gap.vectors, common, space.around, inputs)
     for unit in range(UNITS):
-        weights, total = gap.gap_inner[unit], np.int32(0)
-        for at in range(INPUTS):
-            total = np.int32(total + np.int32(weights[at]) * np.int32(inputs[at]))
-        space.hidden[unit] = max(total + gap.gap_biases[unit], 0)
+        space.hidden[unit] = max(_inner_product(gap.gap_inner[unit], inputs) + gap.gap_biases[unit], 0)
     _outer_layer(gap.gap_outer, space.hidden, space.expected)
 
 

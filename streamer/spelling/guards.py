@@ -5,7 +5,7 @@ import numpy as np
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.context import bigram_surprise
-from streamer.spelling.lexicon import Lexicon, Record, as_int, find, letter_set
+from streamer.spelling.lexicon import Lexicon, Record, as_int, find
 from streamer.text import tokens as tk
 from streamer.text.patterns import is_name_part, key_between
 from streamer.text.tokens import Tokens, extend_key, key_of
@@ -14,13 +14,13 @@ _ELLIPSIS = ord("…")
 _LINKS = np.isin(np.arange(128), [ord(mark) for mark in ".*!&+=\\|"])
 """A mark that makes one thing of the letters on its two sides: notes.txt, sh!t, R&B."""
 _BLEEPS = np.isin(np.arange(128), [ord(mark) for mark in "@#$%"])
-_DRAWN_OUT = letter_set("aeiouyhwz")
+_DRAWN_OUT = np.isin(np.arange(128), [ord(letter) for letter in "aeiouyhwz"])
 _RAREST_TO_STRETCH = 12 * lx.NAT
 LONGER_THAN_A_NAME = 8
 """Few brands respell a word of this many letters."""
 
 # Tuned on the train and dev sets.
-_CHAT = 0.4
+CHAT = 0.5
 """The casualness from which a text is chat."""
 _RARE = 17 * lx.NAT
 """A spelling this rare is not an established form."""
@@ -102,31 +102,51 @@ def is_fragment(tokens: Tokens, token: int, last: int) -> bool:
 
 
 @step
-def is_stretched(typed: np.ndarray) -> bool:
-    """Sooo and yesss, but not litttle."""
-    length = len(typed) - 2
-    for at in range(3, length + 1):
-        tripled = typed[at] == typed[at - 1] and typed[at] == typed[at - 2]
-        if tripled and (_DRAWN_OUT[typed[at]] or at == 3 or at == length or typed[at + 1] == typed[at]):
+def is_stretched(lexicon: Lexicon, text: np.ndarray, casualness: float) -> bool:
+    """Sooo and yesss, but not litttle. Nor, in a careful text, wlll: no word is left when its run is cut short."""
+    runs = run = 0
+    for at in range(2, len(text)):
+        tripled = text[at] == text[at - 1] and text[at] == text[at - 2]
+        if tripled and (_DRAWN_OUT[text[at]] or at == 2 or at == len(text) - 1 or text[at + 1] == text[at]):
+            runs, run = runs + 1, at
+    if runs != 1 or casualness >= CHAT:
+        return runs > 0
+    for kept in range(run - 1, run + 1):
+        key = key_between(text, as_int(0), kept)
+        for char in text[run + 1 :]:
+            key = extend_key(key, char)
+        if lexicon.words[find(lexicon.slots, lexicon.words, key)].rarity < _ESTABLISHED:
             return True
     return False
 
 
 @step
-def is_variant(lexicon: Lexicon, tokens: Tokens, known: Record, suspect: Record) -> bool:
-    """Whether an unlisted word is a known one with its last letter doubled, its g dropped, or 's, 'd or 'll added.
+def playful_form_of(lexicon: Lexicon, tokens: Tokens, token: int) -> int:
+    """The known word that a token is with its last letter doubled or its g dropped, or UNKNOWN."""
+    text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
+    if end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
+        word = find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))
+        known = lexicon.words[word]
+        return word if known.flags & lx.LISTED and known.rarity < _RAREST_TO_STRETCH else lx.UNKNOWN
+    if end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
+        word = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
+        return word if lexicon.words[word].flags & lx.DICTIONARY else lx.UNKNOWN
+    return lx.UNKNOWN
 
-    The first two are slips in a careful text, unless people often write the word so.
+
+@step
+def is_variant(lexicon: Lexicon, tokens: Tokens, known: Record, suspect: Record) -> bool:
+    """Whether an unlisted word is a known one with 's, 'd or 'll added or, in chat, a playful form of one.
+
+    In a careful text a playful form may be a slip. If people often write a word so, it is `suspect.spared`: the form
+    can be corrected only to another word.
     """
     token = suspect.token
     text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
-    playful = suspect.casualness >= _CHAT or known.rarity < _RARE
-    if playful and end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
-        single = lexicon.words[find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))]
-        return single.flags & lx.LISTED != 0 and single.rarity < _RAREST_TO_STRETCH
-    if playful and end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
-        whole = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
-        return lexicon.words[whole].flags & lx.DICTIONARY != 0
+    if suspect.casualness >= CHAT or known.rarity < _RARE:
+        suspect.spared = playful_form_of(lexicon, tokens, token)
+        if suspect.spared != lx.UNKNOWN:
+            return suspect.casualness >= CHAT
     if text[end - 2] == ord("'") and (text[end - 1] == ord("s") or text[end - 1] == ord("d")):
         end -= 2
     elif end - start > 3 and text[end - 3] == ord("'") and text[end - 1] == ord("l") and text[end - 2] == ord("l"):

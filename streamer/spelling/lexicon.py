@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from streamer.kernels import step
+from streamer.prefetch import prefetch
 
 Record = Any
 """One element of a structured array. Compiled code reads its fields as attributes."""
@@ -79,6 +80,8 @@ class Lexicon(NamedTuple):
     common: np.ndarray
     letters: np.ndarray
     rivals: np.ndarray
+    closers: np.ndarray
+    """bool: whether each common word makes a word after one that OPENS_COMPOUND."""
 
 
 @step
@@ -97,6 +100,18 @@ def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
         if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].check == check):
             return slot & _ID_MASK
         at += 1
+
+
+@step
+def fetch_slot(slots: np.ndarray, key: np.uint64) -> None:
+    """Ask early for what `find` reads first."""
+    prefetch(slots, split_key(key)[0] & _ID_MASK)
+
+
+@step
+def fetch_word(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> None:
+    """Ask early for what it reads next."""
+    prefetch(words, slots[np.uint64(split_key(key)[0] & _ID_MASK)] & _ID_MASK)
 
 
 @step

@@ -6,7 +6,7 @@ from streamer.kernels import step
 from streamer.spelling import gap
 from streamer.spelling import lexicon as lx
 from streamer.spelling.candidates import gather, joined_word, keep_finalists, may_join
-from streamer.spelling.features import describe
+from streamer.spelling.features import describe, set_leads
 from streamer.spelling.guards import SLOPPY, is_fragment
 from streamer.spelling.lexicon import Record, as_int
 from streamer.spelling.model import Model, Workspace
@@ -17,6 +17,7 @@ from streamer.text.tokens import Tokens
 
 # Tuned on the train and dev sets.
 _STILL_IN_DOUBT = 0.05
+_STILL_IN_DOUBT_IF_UNKNOWN = 0.01
 _STILL_IN_DOUBT_IF_LISTED = 0.3
 _GAP_WEIGHT = 0.6
 
@@ -71,11 +72,10 @@ def examine(model: Model, tokens: Tokens, readings: np.ndarray, token: int, work
 @step
 def screen(weights: np.ndarray, reading: Record, count: int, work: Workspace) -> None:
     """End the first look at a word. One that is probably wrong lends its likeliest correction to its neighbours."""
-    suspect, chances, best, doubt = work.suspect[0], work.chances, 0, 0.0
-    rank(weights, work.features, count, work.hidden, chances)
-    for at in range(count):
-        best, doubt = at if chances[at] > chances[best] else best, doubt + chances[at]
-    if doubt <= (_STILL_IN_DOUBT_IF_LISTED if reading.flags & lx.LISTED else _STILL_IN_DOUBT):
+    suspect, chances = work.suspect[0], work.chances
+    best, doubt = rank(weights, work.features, count, work.hidden, chances)
+    least = _STILL_IN_DOUBT_IF_UNKNOWN if reading.word == lx.UNKNOWN else _STILL_IN_DOUBT
+    if doubt <= (_STILL_IN_DOUBT_IF_LISTED if reading.flags & lx.LISTED else least):
         return
     reading.doubt, guess = doubt, work.candidates[best]
     if not reading.flags & lx.LISTED and work.evidence[best].spelling.apostrophes == 0:
@@ -107,8 +107,4 @@ def look_closer(model: Model, readings: np.ndarray, count: int, work: Workspace)
             out.gap.own = (out.gap.own + gap.lift(vectors, expected, as_int(candidate.second))) / 2
         out.gap.ahead = out.gap.own - out.gap.typed
         out.gap.margin = out.proposal.margin + _GAP_WEIGHT * out.gap.ahead
-    for at in range(count):
-        lead, margin = 8.0, work.evidence[at].gap.margin
-        for other in range(count):
-            lead = lead if other == at else min(lead, margin - work.evidence[other].gap.margin)
-        work.evidence[at].gap.lead = lead
+    set_leads(work.evidence["gap"]["margin"], work.evidence["gap"]["lead"], count)

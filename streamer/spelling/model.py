@@ -15,7 +15,7 @@ from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, Sear
 from streamer.spelling.survey import SURVEY
 
 KIND = "spelling"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 FINALISTS = 6
 """How many candidates for one word reach the ranker."""
@@ -53,6 +53,7 @@ SUSPECT = np.dtype(
         *[(name, "i8") for name in ("token", "first", "last", "length")],  # Its token, and those of its text.
         *[(name, "i8") for name in ("far_left", "left", "right", "far_right")],  # The states around it.
         ("capitals", "i8"),  # What they say of it: see `guards`.
+        ("spared", "i8"),  # The word of which it is an accepted form, if any.
         ("casualness", "f8"),  # Of its text.
         ("second_look", "i8"),
         ("in_doubt", "i8"),  # How many of its text's words the first look left in doubt.

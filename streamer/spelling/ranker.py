@@ -1,7 +1,7 @@
-"""Turns the finalists' features into probabilities, with a network of two small hidden layers.
+"""Turns the finalists' features into probabilities, with the mean score of networks of two small hidden layers.
 
-The word as typed always scores 0, and a softmax over it and the finalists gives the confidence. The weights are one
-flat array: for each layer its biases, then a row for each input. Sums run in a fixed order, so every machine agrees.
+The word as typed always scores 0, and a softmax over it and the finalists gives the confidence. A network's weights are
+one row: for each layer its biases, then those for each input. Sums run in a fixed order, so every machine agrees.
 """
 
 import math
@@ -16,7 +16,7 @@ _layer = dense(UNITS)
 
 
 def untrained(inputs: int) -> np.ndarray:
-    return np.zeros((inputs + UNITS + 3) * UNITS + 1, np.float32)
+    return np.zeros((1, (inputs + UNITS + 3) * UNITS + 1), np.float32)
 
 
 @step
@@ -26,23 +26,33 @@ def _rectify(values: np.ndarray) -> None:
 
 
 @step
-def rank(weights: np.ndarray, features: np.ndarray, count: int, hidden: np.ndarray, chances: np.ndarray) -> None:
-    """Write the probability of each finalist into `chances`. What is left of 1 is that of none of them.
-
-    The network reads as many of the features, from the first, as it has weights for.
-    """
+def _score(weights: np.ndarray, features: np.ndarray, hidden: np.ndarray) -> float:
+    """A network reads as many of the features, from the first, as it has weights for."""
     output = len(weights) - 1 - UNITS
     middle = output - (UNITS + 1) * UNITS
-    total = 1.0
+    _layer(weights, features[: middle // UNITS - 1], hidden)
+    _rectify(hidden)
+    _layer(weights[middle:], hidden, hidden)
+    _rectify(hidden)
+    score = weights[output]
+    for unit in range(UNITS):
+        score += hidden[unit] * weights[output + 1 + unit]
+    return float(score)
+
+
+@step
+def rank(
+    networks: np.ndarray, features: np.ndarray, count: int, hidden: np.ndarray, chances: np.ndarray
+) -> tuple[int, float]:
+    """Write the probability of each finalist into `chances`. Returns the likeliest, and the probability of any."""
+    chances[:count] = 0
+    for network in range(len(networks)):
+        for at in range(count):
+            chances[at] += _score(networks[network], features[at], hidden)
+    best, total = 0, 1.0
     for at in range(count):
-        _layer(weights, features[at][: middle // UNITS - 1], hidden)
-        _rectify(hidden)
-        _layer(weights[middle:], hidden, hidden)
-        _rectify(hidden)
-        score = weights[output]
-        for unit in range(UNITS):
-            score += hidden[unit] * weights[output + 1 + unit]
-        chances[at] = math.exp(min(score, 60.0))
-        total += chances[at]
+        chances[at] = math.exp(min(chances[at] / len(networks), 60.0))
+        best, total = at if chances[at] > chances[best] else best, total + chances[at]
     for at in range(count):
         chances[at] /= total
+    return best, 1 - 1 / total

@@ -4,11 +4,11 @@ import numpy as np
 
 from streamer.kernels import kernel, step
 from streamer.spelling import looks
+from streamer.spelling.candidates import fetch_rivals
 from streamer.spelling.decision import choose
 from streamer.spelling.guards import is_possessive
-from streamer.spelling.lexicon import Record
+from streamer.spelling.lexicon import DOUBTFUL, Record
 from streamer.spelling.model import Model, Workspace
-from streamer.spelling.ranker import rank
 from streamer.spelling.survey import TRANSPARENT, is_foreign, survey_text
 from streamer.text.tokens import Tokens
 
@@ -20,8 +20,7 @@ NOT_ENGLISH = -1
 def _decide(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work: Workspace, change: Record) -> bool:
     """End the second look at a word. If it is to change, fill in `change`, whose row is set."""
     token, origin = work.suspect[0].token, tokens.origin[change.row]
-    rank(model.ranker, work.features, count, work.hidden, work.chances)
-    best = choose(model.lexicon.words, model.bars, readings[token].flags, count, work)
+    best = choose(model, readings[token].flags, count, work)
     if best < 0 or is_possessive(model.lexicon, model.context.ngrams, tokens, readings, work.suspect[0]):
         return False
     chosen = work.candidates[best]
@@ -55,6 +54,9 @@ def scan(
             counts[0, row] = NOT_ENGLISH
             continue
         looks.begin(suspect, tokens, row)
+        for token in range(suspect.first + 1, suspect.last - 1):
+            if readings[token].flags & DOUBTFUL:
+                fetch_rivals(model.lexicon, model.context.ngrams, readings, token)
         while True:
             for token in range(suspect.first, suspect.last):
                 if not looks.is_suspect(tokens, readings, token, suspect):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer.kernels import step
+from streamer.prefetch import prefetch
 from streamer.spelling.channel import edit_cost
 from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_int, letter_set
 
@@ -138,6 +139,19 @@ def put(found: np.ndarray, at: int, word: int, cost: int, edits: int, surprise: 
 
 
 @step
+def _fetch_matches(lexicon: Lexicon, index: Index, keys: np.ndarray) -> None:
+    """A match takes three reads in a row. Asking for each one for all keys at once lets the waits overlap."""
+    for key in keys:
+        prefetch(index.starts, bucket_and_tag(key)[0])
+    for key in keys:
+        prefetch(index.entries, index.starts[bucket_and_tag(key)[0]])
+    for key in keys:
+        bucket, tag = bucket_and_tag(key)
+        for found in index.entries[index.starts[bucket] : index.starts[bucket + 1]]:
+            prefetch(lexicon.common, (found & 0xFFFF) * (found >> 16 == tag))
+
+
+@step
 def search(
     lexicon: Lexicon,
     index: Index,
@@ -150,6 +164,7 @@ def search(
     """Put into `found` the words that best explain a spelling out of context, in no order. Returns their number."""
     count, worst, limit = 0, 0, as_int(1 << 20)
     spelled, keys = keys_of(typed, by_sound and len(typed) > 4, space)
+    _fetch_matches(lexicon, index, space.keys[:keys])
     for turn in range(keys):
         key = (spelled + turn) % keys  # The key of the whole sound goes first, as its words may be cheaper.
         sounds_alike = key == spelled and keys - spelled > _MIN_SOUNDS_TO_DROP_ONE

@@ -1,5 +1,7 @@
 """The first pass over a text: one look-up for each word, from which follow its language and how it is written."""
 
+import math
+
 import numpy as np
 
 from streamer.kernels import step
@@ -26,6 +28,8 @@ SURVEY = np.dtype(
 """How many of a text's tokens are words; unlisted, misspelled, slang or capitalised words; tags; foreign words;
 words with an apostrophe. Then the sum of its words' chattiness, and what follows from all these."""
 
+_AHEAD = np.uint64(24)
+"""Tokens: far enough for memory to answer in time."""
 _MARK_STATES = np.full(128, lx.PAUSE, np.uint16)
 _MARK_STATES[[ord(mark) for mark in ".!?"]] = lx.BOUNDARY
 _MARK_STATES[[ord(mark) for mark in "\"'*$#"]] = TRANSPARENT
@@ -39,8 +43,12 @@ _UNKNOWN_ACCENTED = 3 * NAT
 _OTHER_SCRIPT_LETTER = 2 * NAT
 _ENOUGH_EVIDENCE = 9 * NAT
 
-_PER_SIGN_OF_CHAT = 0.4
-"""Tuned on the train sets."""
+# The log odds of chat: rounded from a logistic regression of tweets without tags against review sentences.
+_USUAL_ODDS, _PER_CHATTINESS, _PER_SLANG = -2.0, 1.7, 0.6
+_OPENS_SMALL, _UNENDED, _FULL_STOP = 0.8, 2.2, -1.4
+_MOST_WITHOUT_TAGS = 0.95
+_WORDS_PER_TAG = 50
+"""One smiley or link colours this many words, and so not the whole of a long review."""
 
 
 @step
@@ -60,13 +68,15 @@ def _mark_state(tokens: Tokens, token: int) -> int:
 
 
 @step
-def _casualness(survey: Record, opening_shape: int) -> float:
+def _casualness(survey: Record, tokens: Tokens, first: int, last: int) -> float:
     """From 0 to 1, how much a text reads like chat, where odd spellings are meant."""
-    if survey.tags:
-        return 1.0
-    opens_small = opening_shape & (tk.CAPITALISED | tk.HAS_LOWER) == tk.HAS_LOWER
-    signs = (survey.slang > 0) + opens_small + (survey.foreign > 0) / 2
-    return max(0.0, min(survey.chatty / NAT / (survey.words + 1) + _PER_SIGN_OF_CHAT * signs, 1.0))
+    opens_small = tokens.shape[first] & (tk.CAPITALISED | tk.HAS_LOWER) == tk.HAS_LOWER
+    closing = tokens.folded[tokens.start[last - 1]]
+    full_stop = closing == ord(".") and tokens.end[last - 1] == tokens.start[last - 1] + 1
+    unended = closing != ord(".") and closing != ord("!") and closing != ord("?")
+    odds = _USUAL_ODDS + _PER_CHATTINESS * survey.chatty / NAT / math.sqrt(survey.words + 1)
+    odds += _PER_SLANG * min(survey.slang, 3) + _OPENS_SMALL * opens_small + _UNENDED * unended + _FULL_STOP * full_stop
+    return max(min(survey.tags * _WORDS_PER_TAG / survey.words, 1.0), _MOST_WITHOUT_TAGS / (1 + math.exp(-odds)))
 
 
 @step
@@ -75,12 +85,16 @@ def survey_text(
 ) -> None:
     """Fill the readings of a text's tokens and `survey[0]`. `claimed` is empty if there is no vocabulary."""
     words = odd = wrong = slang = capitals = tags = foreign = apostrophes = chatty = 0
+    final = np.uint64(len(tokens.key) - 1)
     for token in range(np.uint64(tokens.first[row]), np.uint64(tokens.last[row])):
         reading, kind, shape = readings[token], tokens.kind[token], tokens.shape[token]
+        lx.fetch_slot(lexicon.slots, tokens.key[min(token + _AHEAD + _AHEAD, final)])
+        lx.fetch_word(lexicon.slots, lexicon.words, tokens.key[min(token + _AHEAD, final)])
         if kind != tk.WORD:
             reading.word, reading.state, reading.flags, reading.doubt = lx.UNKNOWN, _mark_state(tokens, token), 0, 0
             words += kind == tk.CENSORED
-            tags += tk.MENTION <= kind <= tk.EMOJI
+            is_rank = kind == tk.HASHTAG and tokens.folded[tokens.end[token] - 1] <= ord("9")  # As in "the #1 place"
+            tags += tk.MENTION <= kind <= tk.EMOJI and not (is_rank and tokens.end[token] - tokens.start[token] < 4)
             continue
         word = find(lexicon.slots, lexicon.words, tokens.key[token])
         known = lexicon.words[np.uint64(word)]
@@ -106,7 +120,7 @@ def survey_text(
     counts.chatty = chatty
     counts.words, counts.odd, counts.wrong, counts.slang = words, odd, wrong, slang
     counts.capitals, counts.tags, counts.foreign, counts.apostrophes = capitals, tags, foreign, apostrophes
-    counts.casualness = _casualness(counts, tokens.shape[tokens.first[row]]) if words else 0.0
+    counts.casualness = _casualness(counts, tokens, tokens.first[row], tokens.last[row]) if words else 0.0
 
 
 @step

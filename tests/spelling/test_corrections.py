@@ -26,6 +26,11 @@ from tests.spelling.support import corrected, corrections, edits
         ("The customerservice was slow.", "The customer service was slow."),
         ("I had to fix it my self.", "I had to fix it myself."),
         ("The room was very comfor table.", "The room was very comfortable."),
+        ("The charger doesng work.", "The charger doesn't work."),
+        ("The plates were colorfol and the flavrs were bold.", "The plates were colorful and the flavors were bold."),
+        ("The waitrsss was kind and we will return.", "The waitress was kind and we will return."),
+        ("This is the #1 place for a quixk lunch.", "This is the #1 place for a quick lunch."),
+        ("They have a great selectin of wines.", "They have a great selection of wines."),
     ],
 )
 def test_corrects(typed, meant):
@@ -58,6 +63,11 @@ def test_corrects_a_capitalised_slip_that_no_name_would_have(typed, meant):
 def test_an_ending_that_is_playful_in_chat_is_a_slip_in_a_review(typed, meant):
     assert corrected(typed) == meant
     assert edits(f"@acme {typed}") == []
+
+
+def test_one_smiley_does_not_make_a_long_review_chat():
+    review = "We came for dinner and the waiter brought fresh bread to the table. " * 12 + "We couldd not wait."
+    assert corrected(f"{review} :)") == corrected(review) + " :)" != f"{review} :)"
 
 
 def test_corrects_a_well_known_misspelling_in_chat():
@@ -112,6 +122,7 @@ def test_keeps_capitals_apostrophe_style_and_all_else(typed, meant):
         "We use Toggl, Flickr, Tumblr, Fiverr and Scribd every day",
         "I bought a Kleen bottle from Shoppr and it came with Delivry",
         "my lyft was late so i watched netflix on my iphone",
+        "My new venmo works better. I ordered this from vimeo last week. Stihl has the best service in town.",
         "Thanks to Khris, Siwon and Mimmy at the Radison",
         "Brite smile whitening did nothing. Purpl mattresses are better. Chatr has no coverage.",
         "Synopsys beats estimates on strong demand",
@@ -120,6 +131,7 @@ def test_keeps_capitals_apostrophe_style_and_all_else(typed, meant):
         "my iPhnoe and the PlayStaton",
         "lol u gonna luv this tho, idk tbh, ur kinda late bruh",
         "we were goin home and nothin' happened, just chillin",
+        "I was goin to order the soup. The food was goood and I lovee this place.",
         "sooo goooood, yesss pleeease, love itt, thankss",
         "my favourite colour is grey and my favorite color is gray",
         "we organised the programme and they organized the program at the theatre",
@@ -156,6 +168,11 @@ def test_never_guesses_at_a_negation(text):
         return sum(word in ("no", "not", "wont", "won't") or word.startswith(("un", "in")) for word in text.split())
 
     assert negations(corrected(text)) == negations(text)
+
+
+@pytest.mark.parametrize("text", ["@acme I CANF DO IT UNTIL I GET HOME", "I canf believe it."])
+def test_a_slip_in_a_negation_never_becomes_its_opposite(text):
+    assert "can" not in corrected(text).lower().split()
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from numba import njit
 from streamer.model_folder import shipped as shipped_folder
 from streamer.spelling import channel, context, gap, ranker, search
 from streamer.spelling import lexicon as lx
-from streamer.spelling.dense import dense
+from streamer.spelling.dense import dense, dot
 from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
 from streamer.spelling.model import Workspace
 from streamer.spelling.survey import TRANSPARENT
@@ -120,26 +120,36 @@ def test_trigrams_back_off_to_bigrams_and_unigrams():
 
 
 @pytest.mark.parametrize("inputs", [FIRST_FEATURES, FEATURES])
-def test_the_ranker_is_a_network_with_a_softmax(inputs):
+def test_the_ranker_is_a_softmax_over_the_mean_of_its_networks(inputs):
     random, work, units = np.random.default_rng(0), Workspace.create(), ranker.UNITS
-    weights = random.normal(0, 0.2, len(ranker.untrained(inputs))).astype(np.float32)
+    weights = random.normal(0, 0.2, (2, ranker.untrained(inputs).size)).astype(np.float32)
     work.features[:] = random.normal(size=work.features.shape)
-    values, layers = (
-        work.features[:, :inputs],
-        np.split(weights, np.cumsum([(inputs + 1) * units, (units + 1) * units])),
-    )
-    for layer in layers[:2]:
-        values = np.maximum(values @ layer.reshape(-1, units)[1:] + layer[:units], 0)
-    odds = np.exp(values @ layers[2][1:] + layers[2][0])[:3]
-    call(ranker.rank, weights, work.features, 3, work.hidden, work.chances)
+
+    def scores(network):
+        values = work.features[:3, :inputs]
+        *layers, last = np.split(network, np.cumsum([(inputs + 1) * units, (units + 1) * units]))
+        for layer in layers:
+            values = np.maximum(values @ layer.reshape(-1, units)[1:] + layer[:units], 0)
+        return values @ last[1:] + last[0]
+
+    odds = np.exp(np.mean([*map(scores, weights)], axis=0))
+    best, wrong = call(ranker.rank, weights, work.features, 3, work.hidden, work.chances)
+    assert (best, wrong) == (odds.argmax(), pytest.approx(work.chances[:3].sum()))
     assert work.chances[:3] == pytest.approx(odds / (1 + odds.sum()), rel=1e-3)
 
 
 def test_a_layer_adds_in_order_so_that_machines_agree():
     random, layer, found = np.random.default_rng(0), dense(5), np.zeros(6, np.float32)
     weights, inputs = random.normal(size=(101, 5)).astype(np.float32), random.normal(size=100).astype(np.float32)
+    inputs[::3] = 0
     njit(lambda *arrays: layer(arrays[0], arrays[1], arrays[2]))(weights.ravel(), inputs, found)
     assert found.tolist() == [*sum(weights[1:] * inputs[:, None], weights[0]).tolist(), 0]
+
+
+def test_a_product_of_integers_is_exact():
+    random, product = np.random.default_rng(0), dot(128)
+    weights, inputs = random.integers(-128, 128, 128, np.int8), random.integers(-(2**15), 2**15, 128, np.int16)
+    assert njit(lambda *arrays: product(arrays[0], arrays[1]))(weights, inputs) == weights.astype(int) @ inputs
 
 
 def space_around(states, at):
@@ -172,6 +182,14 @@ def test_the_gap_model_is_a_network_over_the_near_words_and_the_topic():
     }
     assert lifts == pytest.approx({word: model.gap.vectors[number_of(word)] @ expected[:-1] for word in lifts}, abs=0.1)
     assert max(lifts, key=lifts.get) == "wine"
+
+
+def test_no_listed_brand_has_rivals():
+    lines = Path(shipped_folder("spelling"), "recipe/lists/brands.txt").read_text().splitlines()
+    flags = shipped().model.lexicon.words["flags"]
+    brands = {brand: flags[number_of(brand)] for line in lines if line[0] != "#" for brand in line.split()}
+    assert [brand for brand, own in brands.items() if own & lx.DOUBTFUL and not own & lx.DICTIONARY] == []
+    assert len(brands) > 600
 
 
 def test_no_offensive_word_can_be_proposed():

@@ -22,7 +22,9 @@ from streamer.text.tokens import Tokens
 
 KEEP = FINALISTS
 """The answer when no finalist is right."""
-_SINGLE_MISTAKES_PER_WORD = 0.3
+_SINGLE_MISTAKES_PER_WORD = 0.35
+_CAPITALISED_FAVOUR = 3
+"""Mistakes in capitalised words are the hardest, so they are drawn this much more often, and weigh as much less."""
 _CARELESS_SHARE = 0.05
 _CARELESS_FACTORS = 3, 16
 """That share of writers makes between so many times the mistakes."""
@@ -87,10 +89,11 @@ def _with_mistakes(
     possible = [mistake for mistake in mistakes if lesson.weights[mistake.at]]
     if not possible:
         return
-    chances = [mistake.chance for mistake in possible]
+    favours = [_CAPITALISED_FAVOUR if mistake.gold[0][0].isupper() else 1 for mistake in possible]
+    chances = [mistake.chance * favour for mistake, favour in zip(possible, favours, strict=True)]
     copies = max(1, round(_SINGLE_MISTAKES_PER_WORD * len(lesson.gold)))
-    for mistake in random.choices(possible, chances, k=copies):
-        yield _applied(lesson, [mistake], care * sum(chances) / copies, 0.0)
+    for at in random.choices(range(len(possible)), chances, k=copies):
+        yield _applied(lesson, [possible[at]], care * sum(chances) / copies / favours[at], 0.0)
     least, most = _CARELESS_FACTORS
     factor, made = least * (most / least) ** random.random(), list[Mistake]()
     for mistake in sorted(names + possible, key=attrgetter("at")):

@@ -17,11 +17,14 @@ from models.spelling.recipe.knowledge import Knowledge
 from streamer.spelling import lexicon as lx
 from streamer.spelling.evaluation import Example, core
 from streamer.spelling.evidence import EVIDENCE, FEATURES, FIRST_FEATURES
+from streamer.spelling.guards import CHAT
 from streamer.spelling.model import Model
 
 FOLDS = 4
 _UNLABELLED = -1
 _POSTS_PER_MIXED = 40
+_RANKERS = 3
+"""Networks of different seeds disagree on borderline words, and their mean is better than any one."""
 _MOST_PROCESSES = 3
 """Each takes some gigabytes."""
 
@@ -29,6 +32,8 @@ _MOST_PROCESSES = 3
 CARE = {"reviews": 1.5, "comments": 0.7, "tweets": 0.8}
 """How many mistakes are put into each genre, relative to `mistakes.RATES`."""
 GOLD_WEIGHT = 3.0
+ODD_IN_CAREFUL_POST_WEIGHT = 0.3
+"""In a careful post, most unlisted words in lower case are typos that nobody marked."""
 # The chance that a mistake went unmarked: see `Cases.doubt`.
 DOUBT_BY_LENGTH = (4, 7), (0.4, 0.85)
 DOUBT_OF_WORD = 0.5
@@ -73,7 +78,7 @@ def _doubted(known: Knowledge, found: Cases) -> Cases:
 
     Known misspellings are left out, and every other word that nobody marked gets the benefit of some doubt.
     """
-    flags = dict(zip(known.words.spellings, known.model.lexicon.words["flags"].tolist(), strict=False))
+    flags = known.flags
     recorded = sources.recorded_misspellings().keys() | {typed for _, typed in known.pairs if len(typed) > 4}
     wrong = {word for word in recorded if not flags.get(word, 0) & lx.LISTED}
     wrong |= {word for word, own in flags.items() if own & lx.USUALLY_WRONG}
@@ -84,7 +89,10 @@ def _doubted(known: Knowledge, found: Cases) -> Cases:
     doubt[evidence["proposal"]["recorded"] > 0] = DOUBT_OF_CONFUSION
     doubt[word["capitalised"] > 0] *= DOUBT_IF_CAPITALISED
     doubt *= np.where(is_post, 1, DOUBT_IN_GOLD)
-    found = found._replace(weight=found.weight * np.where(is_post, 1, GOLD_WEIGHT), doubt=doubt * unmarked)
+    marks = sum(word[mark] for mark in ("dictionary", "name", "slang", "capitalised", "opens_sentence"))
+    odd = unmarked & (marks == 0) & (evidence["typed"]["text"]["casualness"] < CHAT)
+    weight = found.weight * np.where(is_post, np.where(odd, ODD_IN_CAREFUL_POST_WEIGHT, 1), GOLD_WEIGHT)
+    found = found._replace(weight=weight, doubt=doubt * unmarked)
     return found.select(~(unmarked & np.array([word in wrong for word in found.word])))
 
 
@@ -94,18 +102,18 @@ class Curriculum:
     def __init__(self, data: Path, whole: Knowledge, partial: Sequence[Knowledge]) -> None:
         """A screen of zeros lets every word through, which gives the cases to fit one on. It sees no gold set."""
         random = Random(0)
-        screen = training.fit(_doubted(whole, _from_posts(partial[0], random)), FIRST_FEATURES)
+        screen = training.fit(_doubted(whole, _from_posts(partial[0], random)), FIRST_FEATURES)[None]
         whole, *partial = (known._replace(model=known.model._replace(screen=screen)) for known in (whole, *partial))
         found = [_from_gold(whole, data, random), *(_from_posts(part, random) for part in partial)]
         self._model, self._cases = whole.model, _doubted(whole, cases.joined(found))
 
     @classmethod
     def from_data(cls, data: Path) -> "Curriculum":
+        os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # So that the workers' sums keep one order
         with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES), get_context("spawn")) as pool:
             whole, *partial = pool.map(functools.partial(knowledge.build, data), [None, *range(sources.PARTS)])
         return cls(data, whole, partial)
 
     def fit(self, without_fold: int | None = None) -> Model:
-        return self._model._replace(
-            ranker=training.fit(self._cases.select(self._cases.source != without_fold), FEATURES)
-        )
+        found = self._cases.select(self._cases.source != without_fold)
+        return self._model._replace(ranker=np.array([training.fit(found, FEATURES, seed) for seed in range(_RANKERS)]))

@@ -1,29 +1,42 @@
 """Puts into clean text what looks like a mistake and is not: coined brands, rare names and foreign words."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from random import Random
 
+import numpy as np
 import wordfreq
 
-from models.spelling.recipe import sources
 from models.spelling.recipe.knowledge import Knowledge
 from models.spelling.recipe.mistakes import WORD_IN_TOKEN, Mistake
 from models.spelling.recipe.words import LANGUAGES, names_among
 from streamer.spelling import lexicon as lx
 
-# The chance that a name is one of these. A brand's feed has far more of them than the posts do.
-_COINED, _COINED_IN_LOWER_CASE = 0.04, 0.03
-_RARE, _RARE_IN_LOWER_CASE = 0.15, 0.03
+# The chance that a name is one of these, with a capital and without. A brand's feed has far more than the posts do.
+_COINED, _RARE, _RESPELLED, _IN_USE = (0.02, 0.03), (0.025, 0.03), (0.025, 0.01), (0.015, 0.04)
+_BEYOND_SLIPS = 8
+"""A spelling is in use if it is this many times as frequent as slips in its rivals would make it."""
 
 _FOREIGN_WORDS = 20_000
 _BRAND_STEMS = slice(200, 8000)
-_RESPELLING_RULES = r"""
-er$>r e$> le$>l c>k ck>k ck>q qu>kw s$>z s>z i>y y$>i y$>ee ph>f f>ph ^ex>x ight>ite oo>u (.)$>\1\1
-e?$>r e?$>ly e?$>o e?$>a e?$>io e?$>y e?$>ify e?$>x ^>i ^>e ^>u (?<=..)[aeiou]>
-[aeiou](?=[^aeiou]+$)> ed$>d ce$>se (?<=.)g(?=e)>j ea>ee (?<=[^aeiou])$>e ^c>k y$>ie
+_NAME = re.compile("[a-z]{4,9}")
+_INFLECTED = re.compile(r"(ing|ly|est|tion|ment)s?$")
+_BRAND_RULES = r"""
+4 (?<=[^aeiou])er$>r le$>l ^c(?=[aoulr])>k (?<=[^s])s$>z i(?=[^aeiou]e$)>y y$>i ed$>d
+2 e$> ck>k ck>q qu>kw c(?=[aou]|$)>k s(?=[aeiou])>z i>y y$>ee y$>ie ph>f ^f>ph ^ex>x ight>ite ([^aeiousd])$>\1\1
+2 (?<=[^aeiou])[aeiou](?=[lmnrt]$)> (?<=[^aeiousd])e?$>r (?<=[^aeiousd])e?$>o (?<=[^aeiousd])e?$>a
+1 oo>u ce$>se (?<=.)g(?=e)>j ea>ee (?<=[^aeiousd])$>e (?<=[^aeiousd])e?$>y (?<=[^aeiousd])e?$>io
+1 (?<=[^aeiousd])e?$>ly (?<=[^aeiousd])e?$>ify (?<=[^aeiousd])e?$>ix
+0.3 ^(?=[^aeiou])>i ^(?=[^aeiou])>e ^(?=[^aeiou])>u (?<=[^s])$>x (?<=..)[aeiou]>
 """
-_RESPELLINGS = [rule.split(">") for rule in _RESPELLING_RULES.split()]
+_PERSON_RULES = r"""
+3 e?y$>i e?y$>ie e?y$>ee ie?$>y (?<=.)i(?=[^aeiou])>y ([lnrstf])\1>\1 (?<=[aeiou])([lnrst])(?=[aeiouy]|$)>\1\1
+2 c(?=[aourl])>k k(?=[aourl])>c [aeio](?=[lnr]$)>e [aeo](?=[lnr]$)>a [aeo](?=n$)>y [ae](?=[nr]$)>o a$>ah e$>
+1 ph>f s(?=[aeiou])>z (?<=[lnrt])$>e ai>ay (?<=..)a>e (?<=..)e>a (?<=..)i>e (?<=.)y>i (?<=[tcr])h>
+"""
+"""On each line a weight, then patterns and what replaces them."""
 
 
 def mixed_with_another_language(text: str, random: Random) -> str:
@@ -35,19 +48,28 @@ def mixed_with_another_language(text: str, random: Random) -> str:
     return " ".join(tokens)
 
 
+def _in_use(knowledge: Knowledge) -> dict[str, float]:
+    """Spellings such as "venmo": close to a word, in no dictionary, and yet far too frequent to be slips."""
+    lexicon, frequency = knowledge.model.lexicon, knowledge.words.frequency
+    owners = np.repeat(np.arange(len(frequency)), np.diff(lexicon.words["rivals"]))
+    slips = frequency[lexicon.rivals["word"]] * np.exp(lexicon.rivals["cost"] / -lx.NAT)
+    explained = np.bincount(owners, slips, len(frequency))
+    found = np.flatnonzero((explained > 0) & (frequency > _BEYOND_SLIPS * explained))
+    return {knowledge.words.spellings[word]: frequency[word] ** 0.25 * explained[word] ** 0.6 for word in found}
+
+
 class NameMaker:
     def __init__(self, knowledge: Knowledge, random: Random) -> None:
-        words, self._random = knowledge.words, random
-        self._flags = dict(zip(words.spellings, knowledge.model.lexicon.words["flags"].tolist(), strict=False))
-        self._names = {word for word, named in zip(words.spellings, names_among(words), strict=False) if named}
-        self._brand_stems = [
-            word
-            for word in words.spellings[_BRAND_STEMS]
-            if self._flags[word] & lx.DICTIONARY and 3 < len(word) < 10 and word.isalpha()
-        ]
-        self._rare = [
-            name for name in sources.dictionary().names if name.isalpha() and 3 < len(name) < 9 and self._is_free(name)
-        ]
+        words, self._flags, self._random = knowledge.words, knowledge.flags, random
+        names = [word for word, named in zip(words.spellings, names_among(words), strict=False) if named]
+        stems = [word for word in words.spellings[_BRAND_STEMS] if self._flags[word] & lx.DICTIONARY]
+        self._names = set(names)
+        self._kinds = {
+            _COINED: self._respelled([stem for stem in stems if not _INFLECTED.search(stem)], _BRAND_RULES),
+            _RARE: self._free(dict.fromkeys(knowledge.dictionary.names, 1)),
+            _RESPELLED: self._respelled([name for name in names if self._flags[name] & lx.NAME], _PERSON_RULES),
+            _IN_USE: self._free(_in_use(knowledge)),
+        }
 
     def possible(self, tokens: list[str]) -> Iterator[Mistake]:
         """One draw of each kind of name in the place of each name."""
@@ -55,22 +77,23 @@ class NameMaker:
             if not (match and match[2].istitle()):
                 continue
             if match[2].lower() in self._names or not self._flags.get(match[2].lower(), 0) & (lx.DICTIONARY | lx.SLANG):
-                for name, chance in (
-                    (self._brand().capitalize(), _COINED),
-                    (self._brand(), _COINED_IN_LOWER_CASE),
-                    (self._random.choice(self._rare).capitalize(), _RARE),
-                    (self._random.choice(self._rare), _RARE_IN_LOWER_CASE),
-                ):
-                    token = [match[1] + name + match[3]]
-                    yield Mistake(at, 1, token, token, chance)
+                for chances, (names, weights) in self._kinds.items():
+                    for written, chance in zip((str.capitalize, str.lower), chances, strict=True):
+                        token = [match[1] + written(self._random.choices(names, cum_weights=weights)[0]) + match[3]]
+                        yield Mistake(at, 1, token, token, chance)
 
-    def _is_free(self, name: str) -> bool:
-        return name.isascii() and not self._flags.get(name, 0) & (lx.LISTED | lx.USUALLY_WRONG)
+    def _respelled(self, words: list[str], rules: str) -> tuple[list[str], list[float]]:
+        """Brands and parents mostly respell short, frequent words. Those come first in the list."""
+        weights: dict[str, float] = {}
+        for weight, *line in map(str.split, rules.strip().splitlines()):
+            for pattern, replacement in (rule.split(">") for rule in line):
+                for rank, word in enumerate(words):
+                    if (name := re.sub(pattern, replacement, word, count=1)) != word:
+                        weights[name] = float(weight) / math.sqrt(rank + 500) / max(len(word) - 5, 1)
+        return self._free(weights)
 
-    def _brand(self) -> str:
-        """A word respelled as brands are."""
-        while True:
-            word, (pattern, replacement) = self._random.choice(self._brand_stems), self._random.choice(_RESPELLINGS)
-            brand = re.sub(pattern, replacement, word, count=1)
-            if brand != word and self._is_free(brand):
-                return brand
+    def _free(self, weights: Mapping[str, float]) -> tuple[list[str], list[float]]:
+        """The names that the lexicon does not list, and their running weights."""
+        taken = lx.LISTED | lx.USUALLY_WRONG
+        names = [name for name in weights if _NAME.fullmatch(name) and not self._flags.get(name, 0) & taken]
+        return names, list(accumulate(weights[name] for name in names))

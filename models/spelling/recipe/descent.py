@@ -7,6 +7,12 @@ import torch
 _WARM_UP = 100
 
 
+def start_afresh(seed: int = 0) -> None:
+    """Make what follows repeatable. One thread keeps the sums in one order."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+
+
 def descend(
     network: torch.nn.Module,
     loss: Callable[[torch.Tensor], torch.Tensor],
@@ -14,8 +20,7 @@ def descend(
     rate: float,
     decay: float,
 ) -> None:
-    """AdamW, at a rate that rises briefly and then falls to nothing. One thread keeps the sums in one order."""
-    torch.set_num_threads(1)
+    """AdamW, at a rate that rises briefly and then falls to nothing."""
     optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.99), weight_decay=decay, fused=True)
     for step, batch in enumerate(batches):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1 - step / len(batches))

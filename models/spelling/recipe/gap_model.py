@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 
 from models import embeddings
-from models.spelling.recipe.descent import descend
+from models.spelling.recipe.descent import descend, start_afresh
 from models.spelling.recipe.language_model import RunningText
 from models.spelling.recipe.words import WordList, names_among
 from streamer.spelling import lexicon as lx
@@ -103,7 +103,7 @@ def _around_all(states: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def fit(words: WordList, text: RunningText) -> Gap:
     """The lexicon's common words must have their surprise and group."""
-    torch.manual_seed(0)
+    start_afresh()
     network, states, size = _Network(words), torch.tensor(text.states), len(words.lexicon.common)
     around, names = _around_all(*text), torch.tensor(names_among(words)).float()
     kept = (_FREQUENT * len(states) / states.bincount(minlength=size)).sqrt().clamp(max=1)[states]

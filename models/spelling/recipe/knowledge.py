@@ -15,8 +15,8 @@ from streamer.spelling.model import Model
 from streamer.spelling.ranker import untrained
 
 _BARS = (
-    (0.85, 0.6, 0.35, 0.6, 0.35, 0.35, 0.4, 0.75, 0.94, 0.99, 0.6, 0.85, 0.95),
-    (0.9995, 0.997, 0.85, 0.98, 0.92, 0.975, 0.96, 0.99, 0.998, 0.998, 0.995, 0.998, 0.998),
+    (0.85, 0.65, 0.6, 0.35, 0.9, 0.35, 0.35, 0.4, 0.75, 0.9, 0.99, 0.8, 0.9, 0.95),
+    (0.9995, 0.9995, 0.9995, 0.85, 0.995, 0.87, 0.985, 0.985, 0.99, 0.998, 0.998, 0.995, 0.998, 0.998),
 )
 """For a careful text and a casual one, in the columns that `streamer.spelling.decision` names.
 
@@ -31,6 +31,9 @@ class Knowledge(NamedTuple):
     confusions: dict[tuple[int, int], float]
     pairs: list[tuple[str, str]]
     held_out: list[Post]
+    dictionary: sources.Dictionary
+    flags: dict[str, int]
+    """Of each spelling in the lexicon."""
 
 
 def build(data: Path, without_part: int | None = None) -> Knowledge:
@@ -62,4 +65,6 @@ def build(data: Path, without_part: int | None = None) -> Knowledge:
     lexicon = finder.lexicon(confusions | rivals.known_misspellings(word_list, recorded))
     model = Model(lexicon, index, costs, context, gap, untrained(FIRST_FEATURES), untrained(FEATURES), np.array(_BARS))
     pairs = [pair for pairs in pair_files for pair in pairs]
-    return Knowledge(model, word_list, confusions, pairs, [post for post in posts if post.part == without_part])
+    held_out = [post for post in posts if post.part == without_part]
+    flags = dict(zip(word_list.spellings, lexicon.words["flags"].tolist(), strict=False))
+    return Knowledge(model, word_list, confusions, pairs, held_out, dictionary, flags)

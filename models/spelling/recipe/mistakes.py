@@ -19,6 +19,7 @@ RATES = {"recorded": 0.008, "random": 0.016, "keyboard": 0.002, "run together": 
 _COMPOUND_SPLIT = 0.008
 _CONTRACTION_BARE = 0.08
 _POSSESSIVE_BARE = 0.05
+_SLIPS_WITHOUT_APOSTROPHE = 0.4
 _CAPITALISED_SHARE = 0.5
 """Inside a sentence a capitalised word is likely a name, and to rewrite one does more harm than to miss a typo."""
 
@@ -37,7 +38,7 @@ class MistakeMaker:
     def __init__(self, knowledge: Knowledge, random: Random) -> None:
         self._random, self._keys = random, neighbouring_keys()
         words = knowledge.words
-        self._flags = dict(zip(words.spellings, knowledge.model.lexicon.words["flags"].tolist(), strict=False))
+        self._flags = knowledge.flags
         self._searchable = {words.spellings[word] for word in words.searchable}
         self._confusions, self._recorded = defaultdict(list), defaultdict(list)
         for (meant, typed), rate in knowledge.confusions.items():
@@ -73,6 +74,8 @@ class MistakeMaker:
             if not any(typed == bare for typed, _ in self._confusions.get(word, ())):
                 plural = self._flags.get(bare, 0) & (lx.DICTIONARY | lx.NAME)
                 yield bare, _POSSESSIVE_BARE if plural else _CONTRACTION_BARE
+            if word.endswith("n't"):
+                yield misspell(bare, random.choice(KINDS), random), RATES["random"] * _SLIPS_WITHOUT_APOSTROPHE
         if word in self._recorded:
             yield random.choice(self._recorded[word]), RATES["recorded"] * length**2
         if len(set(word)) < 2:

@@ -34,13 +34,18 @@ Rival = tuple[int, int, int]
 
 @numba.njit
 def _index_rows(lexicon: Lexicon, searchable: np.ndarray, space: SearchSpace) -> np.ndarray:
+    """A negation is also found by its letters without the apostrophe, or "canf" could only have meant "can"."""
     rows, count = np.zeros((len(searchable) * MAX_KEYS, 4), np.int64), 0
     for word in searchable:
-        spelled, keys = keys_of(lexicon.letters[letters_of(lexicon.common, word)], word < _FOUND_BY_SOUND, space)
-        for key in range(keys):
-            rows[count, 0], rows[count, 1] = bucket_and_tag(space.keys[key])
-            rows[count, 2], rows[count, 3] = word, key >= spelled
-            count += 1
+        letters = lexicon.letters[letters_of(lexicon.common, word)]
+        for form in range(2 if lexicon.words[word].flags & lx.NEGATION else 1):
+            spelled, keys = keys_of(
+                letters[letters != lx.APOSTROPHE] if form else letters, word < _FOUND_BY_SOUND, space
+            )
+            for key in range(keys):
+                rows[count, 0], rows[count, 1] = bucket_and_tag(space.keys[key])
+                rows[count, 2], rows[count, 3] = word, key >= spelled
+                count += 1
     return rows[:count]
 
 

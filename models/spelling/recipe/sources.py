@@ -77,7 +77,7 @@ def confusions() -> dict[tuple[str, str], float]:
 
 def dictionary() -> Dictionary:
     found = Dictionary({}, {}, set())
-    paths = sorted(SCOWL.glob("*-*.*"), key=lambda path: int(path.suffix[1:]))
+    paths = sorted(SCOWL.glob("*-*.*"))
     if not paths:
         raise SystemExit(f"There are no word lists in {SCOWL}. Install Debian's package scowl.")
     for path in paths:
@@ -87,8 +87,9 @@ def dictionary() -> Dictionary:
             continue
         if variety.endswith(("_2", "_3")):  # Variants that few dictionaries accept.
             level = max(level, 70)
+        levels = found.words if kind in ("words", "contractions") else found.names
         for word in path.read_text("utf-8", "replace").lower().split():
-            (found.words if kind in ("words", "contractions") else found.names).setdefault(word, level)
+            levels[word] = min(level, levels.get(word, level))
             if variety != "english":
                 found.regional.add(word)
     return found

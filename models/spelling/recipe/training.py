@@ -5,24 +5,24 @@ import torch
 from torch import nn
 
 from models.spelling.recipe.cases import KEEP, Cases
-from models.spelling.recipe.descent import descend
+from models.spelling.recipe.descent import descend, start_afresh
 from streamer.spelling.ranker import UNITS
 
 # Tuned on the cross-validated train sets.
-_STEPS = 20_000
+_STEPS = 12_000
 _BATCH = 1024
 _LEARNING_RATE = 0.006
-_DECAY = 0.7
+_DECAY = 0.3
 _IMPOSSIBLE = -1e4
 
 
-def fit(cases: Cases, inputs: int) -> np.ndarray:
-    """The weights as `streamer.spelling.ranker` reads them, for so many of the features.
+def fit(cases: Cases, inputs: int, seed: int = 0) -> np.ndarray:
+    """One network's weights as `streamer.spelling.ranker` reads them, for so many of the features.
 
     The likelihood of a case is that of its answer, plus its doubt times that of any other. Cases are drawn by the
     square root of their weight, and the other root weights the loss.
     """
-    torch.manual_seed(0)
+    start_afresh(seed)
     features, finalists, answers = map(torch.from_numpy, (cases.features, cases.finalists, cases.answer))
     weights, doubts = torch.tensor(cases.weight).sqrt().float(), torch.tensor(cases.doubt).log().float()
     sample = features[torch.randint(len(answers), (50_000,)), 0, :inputs].float()

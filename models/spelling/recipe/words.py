@@ -140,7 +140,8 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys() - misspelled
     eligible = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))
     common = by_frequency(sorted(eligible, key=claim, reverse=True)[:_COMMON_WORDS])
-    listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang
+    brands = sources.own_words("brands") - ordinary
+    listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang | brands
     rare = {word for word in english.keys() | listed | in_posts if PLAIN.fullmatch(word) and not word.endswith("'s")}
     accented = {word for word, share in english.items() if share > 1e-7 and word.isalpha() and max(word) < "ɐ"}
     abroad = {word for word, share in foreign.items() if share > _RAREST_FOREIGN_TO_ADD}
@@ -160,7 +161,7 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
         proposed = proper and number < lx.FIRST_WORD + len(common) and (word not in settled or word in ("a", "i"))
         flags = (
             lx.DICTIONARY * (word in ordinary)
-            | lx.NAME * (word in names)
+            | lx.NAME * (word in names or word in brands)
             | lx.SLANG * (word in slang and word not in ordinary)
             | lx.TARGET * (proposed or (proper and word in slang and len(word) > 3 and not offensive.fullmatch(word)))
             | lx.NEGATION * bool(_NEGATION.fullmatch(word))
@@ -190,9 +191,10 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
     searchable = (words["flags"] & lx.TARGET != 0)[:-1]
     searchable[[n for n, word in enumerate(spellings[: is_common.sum()]) if word in settled and len(word) > 3]] = True
-    lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.RIVAL))
+    closers = np.array([any(first + word in ordinary for first in openers) for word in [*_STAND_INS, *common]])
+    lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.RIVAL), closers)
     numbers = {word: number for number, word in enumerate(spellings)}
-    return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled)
+    return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled | brands)
 
 
 def _chattiness(spellings: list[str], counts: dict[str, Counter[str]]) -> np.ndarray:
