@@ -14,7 +14,7 @@ from streamer.feeds.reader import OWN_FORM_READER
 from streamer.metrics import Metrics
 from streamer.stream.batches import POST_BATCH_BYTES
 from streamer.text.tokeniser import tokenise
-from streamer.tuning import collect_rarely
+from streamer.tuning import collect_rarely, reuse_memory
 
 
 def breakdown(values: list[bytes]) -> Counter[str]:
@@ -22,6 +22,7 @@ def breakdown(values: list[bytes]) -> Counter[str]:
     enricher.warm_up()
     metrics = Metrics(enricher)
     collect_rarely()
+    reuse_memory()
 
     def timed(step: str, work: Callable[..., Any], *arguments: Any) -> Any:
         started = time.process_time()

@@ -34,11 +34,12 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
 
     Writes an event for each post as JSON Lines, in input order.
     """
-    from streamer.tuning import collect_rarely
+    from streamer.tuning import collect_rarely, reuse_memory
 
     gc.disable()
     enricher = local_enricher(models, layout.encoding)
     collect_rarely()
+    reuse_memory()
     with reading(paths, layout, prints=not output) as files:
         if output and output.suffix.lower() in (".csv", ".tsv"):
             _write_table(output, files, enricher)

@@ -25,8 +25,8 @@ _IN_FLIGHT = 4
 """Batches: enough to keep the agents busy while the broker confirms."""
 _COMMIT_SECONDS = 0.5
 _POSITION_SECONDS = 1.0
-_TAKE_BYTES = 3 * clients.FETCH_BYTES
-"""Bounds what a compressed fetch unpacks to at a time."""
+_TAKE_BYTES = 1_200_000
+"""Of a fetch, so much is unpacked at a time: little enough to be in the processor's cache when its turn comes."""
 _BUSY_RECORDS = 3
 _PACE_SECONDS = 0.01
 """A fetch costs as much as a hundred posts, so under a steady load there is at most one in this time."""

@@ -28,7 +28,7 @@ from streamer.stream.source import Source, group_consumer
 from streamer.stream.tables import Tables
 from streamer.stream.topics import CONFIGS, ensure_topics
 from streamer.tables.folder import DataFolder
-from streamer.tuning import collect_rarely, release_memory
+from streamer.tuning import collect_rarely, release_memory, reuse_memory
 from streamer.web.backend import Backend
 from streamer.web.server import serving
 
@@ -66,6 +66,7 @@ class Worker:
             jobs = [self._spawn(source.run(put), stack) for source, put in zip(self._sources, puts, strict=True)]
             gc.collect()
             collect_rarely()
+            reuse_memory()
             release_memory()
             log.info("Started", extra=fields(url=url, **self._enricher.model_info()))
             self._on_started(url)
