@@ -1,6 +1,6 @@
 """Scores the corrector on the three sets that its ranker is fitted on, each fold by a ranker that has not seen it.
 
-It rebuilds the model, so it needs the group spelling-recipe and takes about half an hour of CPU time.
+It rebuilds the model, so it needs the group spelling-recipe and takes about an hour of CPU time.
 """
 
 from collections import defaultdict

@@ -16,7 +16,7 @@ from streamer.spelling.model import FORMAT_VERSION, KIND
 )
 def main(data: Path, out: Path) -> None:
     """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
-    click.echo("Building the model, which takes about 15 minutes", err=True)
+    click.echo("Building the model, which takes about half an hour", err=True)
     model = Curriculum.from_data(data).fit()
     model_folder.save(out, KIND, FORMAT_VERSION, {}, model.to_arrays())
     click.echo(f"Wrote {out}", err=True)
