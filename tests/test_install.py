@@ -10,7 +10,10 @@ import pytest
 from tests.cli.test_local import interrupted_at_the_end, line_with
 from tests.rig import environment, lines_of
 
+pytestmark = pytest.mark.system
+
 ROOT = Path(__file__).parent.parent
+UV = shutil.which("uv") or "uv"
 
 
 def run(*command, **options):
@@ -19,22 +22,26 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.system
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_enrich_and_demo_work_and_streamer_is_the_only_package(tmp_path, origin):
-    uv, venv = shutil.which("uv") or "uv", tmp_path / "venv"
-    if origin == "wheel":
-        run(uv, "build", "--wheel", "--out-dir", tmp_path, ROOT)
-    run(uv, "venv", "--python", sys.executable, venv)
-    run(uv, "pip", "install", "--python", venv, next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}"))
-
+def installed(package, folder):
+    """The programs of a new environment, to which the package adds no top-level name but streamer."""
+    venv = folder / "venv"
+    run(UV, "venv", "--python", sys.executable, venv)
+    run(UV, "pip", "install", "--python", venv, package)
     (record,) = venv.glob("lib/*/site-packages/streamer-*.dist-info/RECORD")
-    assert {line.partition("/")[0] for line in record.read_text().splitlines()} == {
-        "..",
-        "streamer",
-        record.parent.name,
-    }
-    program = [venv / "bin" / "streamer"]
+    names = {line.partition("/")[0] for line in record.read_text().splitlines()}
+    assert names == {"..", "streamer", record.parent.name}
+    return venv / "bin"
+
+
+def test_an_install_from_git_has_both_models_whole(tmp_path):
+    python = installed(f"git+{ROOT.as_uri()}", tmp_path) / "python"
+    found = run(python, "-c", "import streamer; print(*streamer.Enricher().classifier.labels)", cwd=tmp_path)
+    assert "negative" in found.split()
+
+
+def test_enrich_and_demo_work_from_a_wheel(tmp_path):
+    run(UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
+    program = [installed(next(tmp_path.glob("*.whl")), tmp_path) / "streamer"]
     (event,) = lines_of(run(*program, "enrich", "--format", "text", input="Terible servce", cwd=tmp_path))
     assert event["sentiment"]["label"] == "negative"
     with interrupted_at_the_end("demo", "--kafka-port", 0, "--http-port", 0, program=program, cwd=tmp_path) as lines:

@@ -12,11 +12,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 _LANES = 64
-_MOST_INPUTS = 256
 
 
-def dense(units: int) -> Any:
-    """For kernels: `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays, with up to 256 inputs.
+def dense(units: int, most_inputs: int) -> Any:
+    """For kernels: `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays.
 
     `weights` holds `units` biases, then as many weights for each input. Each output is its bias plus its products
     with the inputs, added in order. Most inputs are 0, and their weights are not read.
@@ -26,7 +25,7 @@ def dense(units: int) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         weights, inputs, outputs = _arrays(context, builder, signature, arguments)
         index = inputs.nitems.type
-        used, count = cgutils.alloca_once(builder, index, _MOST_INPUTS), cgutils.alloca_once_value(builder, index(0))
+        used, count = cgutils.alloca_once(builder, index, most_inputs), cgutils.alloca_once_value(builder, index(0))
         with cgutils.for_range(builder, inputs.nitems) as loop:
             builder.store(loop.index, builder.gep(used, [builder.load(count)]))
             value = builder.load(builder.gep(inputs.data, [loop.index]))

@@ -24,7 +24,7 @@ INPUTS = (2 * NEAR + 1) * WIDTH
 UNITS = 256
 TOPICAL = 7 * NAT
 """A word says something of the topic if its surprise is above this."""
-_inner_product, _outer_layer = dot(INPUTS), dense(WIDTH + 1)
+_inner_product, _outer_layer = dot(INPUTS), dense(WIDTH + 1, UNITS)
 
 
 class Gap(NamedTuple):

@@ -10,9 +10,10 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling.dense import dense
+from streamer.spelling.evidence import FEATURES
 
 UNITS = 64
-_layer = dense(UNITS)
+_layer = dense(UNITS, max(FEATURES, UNITS))
 
 
 def untrained(inputs: int) -> np.ndarray:

@@ -139,7 +139,7 @@ def test_the_ranker_is_a_softmax_over_the_mean_of_its_networks(inputs):
 
 
 def test_a_layer_adds_in_order_so_that_machines_agree():
-    random, layer, found = np.random.default_rng(0), dense(5), np.zeros(6, np.float32)
+    random, layer, found = np.random.default_rng(0), dense(5, 100), np.zeros(6, np.float32)
     weights, inputs = random.normal(size=(101, 5)).astype(np.float32), random.normal(size=100).astype(np.float32)
     inputs[::3] = 0
     njit(lambda *arrays: layer(arrays[0], arrays[1], arrays[2]))(weights.ravel(), inputs, found)

@@ -64,12 +64,12 @@ class NameMaker:
         names = [word for word, named in zip(words.spellings, names_among(words), strict=False) if named]
         stems = [word for word in words.spellings[_BRAND_STEMS] if self._flags[word] & lx.DICTIONARY]
         self._names = set(names)
-        self._kinds = {
-            _COINED: self._respelled([stem for stem in stems if not _INFLECTED.search(stem)], _BRAND_RULES),
-            _RARE: self._free(dict.fromkeys(knowledge.dictionary.names, 1)),
-            _RESPELLED: self._respelled([name for name in names if self._flags[name] & lx.NAME], _PERSON_RULES),
-            _IN_USE: self._free(_in_use(knowledge)),
-        }
+        self._kinds = (
+            (_COINED, self._respelled([stem for stem in stems if not _INFLECTED.search(stem)], _BRAND_RULES)),
+            (_RARE, self._free(dict.fromkeys(knowledge.dictionary.names, 1))),
+            (_RESPELLED, self._respelled([name for name in names if self._flags[name] & lx.NAME], _PERSON_RULES)),
+            (_IN_USE, self._free(_in_use(knowledge))),
+        )
 
     def possible(self, tokens: list[str]) -> Iterator[Mistake]:
         """One draw of each kind of name in the place of each name."""
@@ -77,7 +77,7 @@ class NameMaker:
             if not (match and match[2].istitle()):
                 continue
             if match[2].lower() in self._names or not self._flags.get(match[2].lower(), 0) & (lx.DICTIONARY | lx.SLANG):
-                for chances, (names, weights) in self._kinds.items():
+                for chances, (names, weights) in self._kinds:
                     for written, chance in zip((str.capitalize, str.lower), chances, strict=True):
                         token = [match[1] + written(self._random.choices(names, cum_weights=weights)[0]) + match[3]]
                         yield Mistake(at, 1, token, token, chance)
