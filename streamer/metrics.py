@@ -77,6 +77,12 @@ class Metrics:
             "feedback_predictions", "New labels, scored before being learned.", "model", "result"
         )
         self.offset_resets = counter("offset_resets", "Times that the offset to read was no longer in Kafka.", "topic")
+        self.unreadable_records = counter(
+            "unreadable_records",
+            "Records in Kafka batches that were passed over, because they were damaged or unpacked past the limit.",
+            "topic",
+        )
+        self.stray_records = counter("stray_records", "Records in a changelog that are not rows of its table.", "topic")
         self.lag = gauge("lag_records", "Records on this worker's partitions that are not yet handled.", "topic")
         self.lag_seconds = gauge("lag_seconds", "How old the records being handled are; 0 if caught up.", "topic")
         self.ready = gauge("ready", "1 if /readyz passes.")

@@ -28,7 +28,8 @@ def from_sources(*sources):
 def test_the_reference_lists_exactly_the_declared_metrics():
     metrics = Metrics(enricher())
     metrics.count_posts(from_sources("a"))
-    for by_topic in (metrics.lag, metrics.lag_seconds, metrics.offset_resets):
+    counters = metrics.offset_resets, metrics.unreadable_records, metrics.stray_records
+    for by_topic in (metrics.lag, metrics.lag_seconds, *counters):
         by_topic.labels("posts")
     declared = {
         (family.name + "_total" * (family.type == "counter"), family.type, *sorted(family.samples[-1].labels))

@@ -43,6 +43,29 @@ groups:
           summary: Records are being refused.
           action: See why with `streamer dead-letters list`, mend the cause, then run `streamer dead-letters replay`.
 
+      # In these two, a series can begin above zero, which increase() alone would miss.
+      - alert: StreamerUnreadableRecords
+        expr: |
+          group by (job, topic) (
+            increase(streamer_unreadable_records_total[15m]) > 0
+            or streamer_unreadable_records_total > 0 unless last_over_time(streamer_unreadable_records_total[1h] offset 15m)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: Records in {{ $labels.topic }} could not be read, and were passed over.
+          action: Find their offsets and the cause in the workers' logs, mend the producer, and have it send them again.
+
+      - alert: StreamerStrayRecords
+        expr: |
+          group by (job, topic) (
+            increase(streamer_stray_records_total[15m]) > 0
+            or streamer_stray_records_total > 0 unless last_over_time(streamer_stray_records_total[1h] offset 15m)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: The changelog {{ $labels.topic }} holds records that are not rows of its table.
+          action: Find their offsets in the workers' logs, and stop whatever else writes to the topic.
+
       # A ready worker lacks a revision that another had five minutes ago, or has another base model.
       - alert: StreamerWorkersOnDifferentModels
         expr: |

@@ -26,6 +26,7 @@ REVISION, OTHER_REVISION = (f'model_revision{{instance="{n}"}}' for n in (1, 2))
 VOCABULARY, OTHER_VOCABULARY = (f'vocabulary_revision{{instance="{n}"}}' for n in (1, 2))
 OLD_BASE, NEW_BASE = 'model_info{base="old"}', 'model_info{base="new"}'
 LAG, LAG_SECONDS = 'lag_records{topic="posts"}', 'lag_seconds{topic="posts"}'
+UNREADABLE, STRAY = 'unreadable_records_total{topic="posts"}', 'stray_records_total{topic="model-changelog"}'
 
 # What a counter gains each minute, or a gauge's value. After the change it can be a function of the minute.
 BUSY = {NEGATIVE: 200, POSITIVE: 800, WORDS: 15_000, ERRORS: 300, OLD: 0, BAD_JSON: 1, BUGS: 0}
@@ -41,6 +42,10 @@ GROWING = {LAG: lambda minute: 5000 * minute, LAG_SECONDS: lambda minute: 30 * m
 
 def counting(minute):
     return 11 + minute
+
+
+def once(minute):
+    return int(minute == 1)
 
 
 STORIES = {
@@ -59,7 +64,15 @@ STORIES = {
     "many records are refused": (BUSY, {BAD_JSON: 50}, "DeadLetters"),
     "all records are refused": (QUIET | dict.fromkeys([*SILENCE, OLD], GONE), {BAD_JSON: 50}, "DeadLetters"),
     "a few records are refused": (QUIET, {BAD_JSON: 0.5}, ""),
-    "one record trips a bug": (QUIET, {BUGS: lambda minute: int(minute == 1)}, "DeadLetters"),
+    "one record trips a bug": (QUIET, {BUGS: once}, "DeadLetters"),
+    "a first batch is unreadable": (
+        BUSY | {UNREADABLE: GONE},
+        {UNREADABLE: lambda m: once(m + 1)},
+        "UnreadableRecords",
+    ),
+    "another batch is passed over": (BUSY | {UNREADABLE: 0}, {UNREADABLE: once}, "UnreadableRecords"),
+    "a starting worker skips a stray": (BUSY | {STRAY: GONE}, {STRAY: lambda m: once(m + 1)}, "StrayRecords"),
+    "a running worker skips a stray": (BUSY | {STRAY: 0}, {STRAY: once}, "StrayRecords"),
     "a busy source stops": (BUSY, SILENCE, "SourceSilent"),
     "a busy source is not seen after a restart": (BUSY, dict.fromkeys([*SILENCE, OLD], GONE), "SourceSilent"),
     "a quiet source stops": (QUIET, SILENCE, ""),
