@@ -1,6 +1,7 @@
 """A post's time, from any common spelling to UTC with milliseconds."""
 
 import re
+import time
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from streamer.feeds.refusals import Reason, Refused
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_EARLIEST_EPOCH_SECONDS = 10**8
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1980, 2100))
+"""A number is a time only in a unit that puts it between these."""
+_DAY = 86_400
+_SPREADSHEET_DAYS_BEFORE_EPOCH = 25_569
+_RUN_TOGETHER = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(?:(\d\d)(\d{3})?)?)?)?")
 _ISO_IN_UTC = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d(?:(\.\d{3})\d*)?Z")
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-_NUMBER = re.compile(r"(?:\d{5}|\d{9,19})(\.\d+)?")
+_NUMBER = re.compile(r"\d{1,19}(\.\d+)?")
 _DAY_AND_MONTH_IN_DIGITS = re.compile(r"(?<![\d/.:-])\d\d?([/.-])\d\d?\1\d\d")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 _LONGEST = 64
@@ -56,13 +60,32 @@ def _written(moment: datetime) -> str:
 
 
 def _from_number(number: float) -> datetime | None:
-    """A spreadsheet's days, or epoch seconds, milliseconds, microseconds or nanoseconds: told apart by their size."""
-    if 10**4 <= number < 10**5:
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    """A count from an epoch; but digits such as 202605141000 are a date, unless the count is a time that has passed."""
+    counted = _from_count(number)
+    if (counted is None or counted.timestamp() > time.time() + _DAY) and (spelled := _from_digits(number)):
+        return spelled
+    return counted
+
+
+def _from_count(number: float) -> datetime | None:
+    """Days, or epoch seconds, milliseconds, microseconds or nanoseconds, which are told apart by their size."""
     for per_second in (1, 10**3, 10**6, 10**9):
-        if _EARLIEST_EPOCH_SECONDS <= number / per_second < 1000 * _EARLIEST_EPOCH_SECONDS:
+        if _EARLIEST <= number / per_second < _LATEST:
             return _EPOCH + timedelta(0, 0, round(number * 10**6) // per_second)
+    for days in (number - _SPREADSHEET_DAYS_BEFORE_EPOCH, number):  # Kafka Connect counts from 1970.
+        if number >= 10**4 and _EARLIEST <= days * _DAY < _LATEST:
+            return _EPOCH + timedelta(seconds=round(days * _DAY))
     return None
+
+
+def _from_digits(number: float) -> datetime | None:
+    if not (digits := _RUN_TOGETHER.fullmatch(str(int(number)))):
+        return None
+    year, month, day, hour, minute, second, millisecond = map(int, digits.groups("0"))
+    try:
+        return datetime(year, month, day, hour, minute, second, millisecond * 1000)
+    except ValueError:
+        return None
 
 
 def _from_text(text: str, date_order: str | None) -> datetime | None:
