@@ -24,6 +24,7 @@ channels:
     address: "{prefix}.enriched"
     description: >-
       An event keeps its post's key and headers, and goes to the post's partition number modulo this topic's count.
+      A post with an empty, blank or null text gives an event whose sentiment is null.
       A tombstone is passed on as a tombstone.
     parameters: *prefix
     messages:

@@ -59,16 +59,17 @@ class Enricher:
 
     def model_info(self) -> dict[str, Any]:
         """What identifies the model as it is now."""
-        learner = self.label_table.learner
-        return {
-            "base": self.base,
-            "revision": self.label_table.revision,
-            "vocabulary": self.vocabulary_table.revision,
-            "examples": learner.examples,
-            "checksum": hashlib.sha256((self.base + learner.checksum()).encode()).hexdigest()[:16],
-            "labels": list(self.classifier.labels),
-            "ignored": dict(self.label_table.ignored),
-        }
+        with self._lock:
+            learner = self.label_table.learner
+            return {
+                "base": self.base,
+                "revision": self.label_table.revision,
+                "vocabulary": self.vocabulary_table.revision,
+                "examples": learner.examples,
+                "checksum": hashlib.sha256((self.base + learner.checksum()).encode()).hexdigest()[:16],
+                "labels": list(self.classifier.labels),
+                "ignored": dict(self.label_table.ignored),
+            }
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no post, label or heartbeat waits for that later."""
@@ -105,16 +106,20 @@ class Enricher:
     # The steps, which the agents call one at a time
 
     def correct(self, posts: list[Post]) -> Corrected:
-        # A post that states another language keeps its row, as an empty text.
-        foreign = [row for row, post in enumerate(posts) if post.lang and post.lang != ENGLISH]
+        # A post that is blank or states another language keeps its row, as an empty text.
+        passed = [
+            row
+            for row, post in enumerate(posts)
+            if not post.text or post.text.isspace() or (post.lang and post.lang != ENGLISH)
+        ]
         texts = [post.text for post in posts]
-        for row in foreign:
+        for row in passed:
             texts[row] = ""
         tokens = tokenise(texts)
         corrections = self.corrector.correct(texts, tokens, self.vocabulary_table.vocabulary)
         covered = corrections.english
-        if foreign:
-            covered[foreign] = False
+        if passed:
+            covered[passed] = False
         corrected = {row: apply_edits(texts[row], edits) for row, edits in corrections.edits.items()}
         return Corrected(posts, tokens, covered, corrections, corrected, self.vocabulary_table.revision)
 

@@ -21,7 +21,7 @@ class Corrected(NamedTuple):
     tokens: Tokens
     """Of the texts as sent."""
     covered: np.ndarray
-    """Whether the models cover each post's language."""
+    """Whether each post has a text, in a language that the models cover."""
     corrections: Corrections
     texts: dict[int, str]
     """The corrected text of each post that has corrections."""

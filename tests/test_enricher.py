@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from streamer import Enricher
+from streamer.cli.display import event_line
 from tests import samples
 
 
@@ -65,8 +66,10 @@ def test_another_language_passes_untouched(shared, post, lang):
 
 def test_empty_input_and_empty_text(shared):
     assert shared.enrich([]) == []
-    first, second = shared.enrich(["", ""])
-    assert first["sentiment"]["label"] == "neutral" and first["id"] != second["id"]
+    events = shared.enrich(["", "", " \n", {"text": None, "lang": "en"}, {"text": float("nan")}], explain=True)
+    assert [(event["text"], event["sentiment"]) for event in events] == [(t, None) for t in ("", "", " \n", "", "")]
+    assert [event["lang"] for event in events] == ["und", "und", "und", "en", "und"]
+    assert len({event["id"] for event in events}) == 5 and "(empty)" in event_line(events[3])
 
 
 def test_explain_gives_spans_of_the_corrected_text(shared):
@@ -156,4 +159,23 @@ def test_threads_may_share_an_enricher(enricher):
         thread.join()
     other = Enricher()
     other.learn(labels)
+    assert enricher.model_info() == other.model_info()
+
+
+def test_a_label_learned_while_the_checksum_is_taken_leaves_no_stale_one(enricher, monkeypatch):
+    labels, known = samples.labels(3), enricher.label_table.learner._known
+    learning, fingerprint = threading.Thread(target=enricher.learn, args=[labels]), type(known).fingerprint
+    other = Enricher()
+    other.learn(labels)
+
+    def interrupted(self):
+        taken = fingerprint(self)
+        learning.start()
+        learning.join(0.5)  # It ends only if nothing holds it back.
+        return taken
+
+    with monkeypatch.context() as patch:
+        patch.setattr(type(known), "fingerprint", interrupted)
+        enricher.model_info()
+    learning.join()
     assert enricher.model_info() == other.model_info()

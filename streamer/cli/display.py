@@ -16,7 +16,7 @@ def event_line(event: dict[str, Any]) -> str:
         marked = f"[{edit['original']}→{edit['replacement']}]"
         pieces += [plain(text[at : edit["start_char"]]), click.style(plain(marked), fg="yellow")]
         at = edit["end_char"]
-    label = sentiment["label"] if sentiment else f"({event['lang']})"
+    label = sentiment["label"] if sentiment else f"({event['lang'] if text.strip() else 'empty'})"
     score = f"{sentiment['scores'][label]:.2f}" if sentiment else ""
     verdict = click.style(f"{plain(label):<8} {score:>4}", fg=_COLOURS.get(label))
     return (

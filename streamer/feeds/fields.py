@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from streamer.feeds.records import Record
+from streamer.feeds.records import ABSENT, Record, is_null
 
 
 def canonical(name: str) -> str:
@@ -29,6 +29,17 @@ def take_first(record: Record, first: str, second: str) -> Any:
     return other if value is None else value
 
 
+def take_text(record: Any, *paths: str) -> Any:
+    """Remove each form of one text, and return the first that is not empty. Null is empty, and absent is None."""
+    texts = ["" if is_null(text) else text for path in paths if (text := take(record, path, ABSENT)) is not ABSENT]
+    return next((text for text in texts if text != ""), "" if texts else None)
+
+
+def objects(value: Any) -> list[Record]:
+    """The objects in what should be a list of them."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def joined_text(parts: list[Any], clean: Callable[[str], str] = str) -> Any:
     """A title and a body as one text. If a part is not a string, that part, for the post's reader to refuse."""
     text = None
@@ -48,11 +59,16 @@ def joined_id(parts: list[Any]) -> Any:
 
 
 def with_fields(rest: Record, ours: Record) -> Record:
-    """`rest` with our fields set. A value of its own under one of those names is kept as `original_<name>`."""
+    """`rest` with our fields set. A value of its own under one of those names is kept as `original_<name>`.
+
+    A text of None was not found, and is left out, since null would read as an empty text.
+    """
     for name in ours:
         if name in rest:
             rest[f"original_{name}"] = rest.pop(name)
     rest.update(ours)
+    if rest.get("text", "") is None and "text" in ours:
+        del rest["text"]
     return rest
 
 

@@ -1,17 +1,19 @@
 """Each platform's payload as records in streamer's own form. A reader raises Skipped for what is not a post."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 from streamer.feeds.decoding import decode
-from streamer.feeds.fields import joined_id, joined_text, platform_post, take, take_first
-from streamer.feeds.markup import html_text, review_text, unescape
+from streamer.feeds.fields import joined_id, joined_text, objects, platform_post, take, take_first, take_text
+from streamer.feeds.markup import amazon_text, html_text, review_text, unescape
 from streamer.feeds.records import Record
-from streamer.feeds.refusals import Skip, Skipped
+from streamer.feeds.refusals import MAX_PAGE_CHARS, MAX_PAGE_POSTS, Reason, Refused, Skip, Skipped
+from streamer.feeds.tweets import own_text, take_whole_text
 
 _TWITTER_NOTICES = {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning"}
 _BLUESKY_POST = "app.bsky.feed.post"
-_REMOVED = ("[deleted]", "[removed]")
+_REMOVED = re.compile(r"\[ ?(deleted|removed)( by (reddit|user|moderator)\b.*| )?\]\s*", re.IGNORECASE)
 
 
 def twitter_v1(tweet: Record) -> list[Record]:
@@ -19,37 +21,28 @@ def twitter_v1(tweet: Record) -> list[Record]:
         raise Skipped(Skip.DELETE)
     if len(tweet) == 1 and tweet.keys() <= _TWITTER_NOTICES:
         raise Skipped(Skip.NOT_A_POST)
-    # A retweet's own text is cut short, whatever `truncated` says.
-    own, original = _v1_text(tweet), _v1_text(_object(tweet.get("retweeted_status")))
-    return [_tweet(tweet, take_first(tweet, "id_str", "id"), original or own)]
-
-
-def _v1_text(tweet: Record) -> Any:
-    text = take_first(tweet, "full_text", "text")
-    return take(tweet.get("extended_tweet"), "full_text") or text
+    return [_tweet(tweet, take_first(tweet, "id_str", "id"), take_whole_text(tweet))]
 
 
 def twitter_v2(response: Record) -> list[Record]:
     data = response.pop("data", None)
     if data is None:
-        if "errors" in response or "meta" in response:
+        if "text" not in response and ("errors" in response or "meta" in response):
             raise Skipped(Skip.NOT_A_POST)
         data, response = response, {}  # A tweet saved without its envelope
-    originals = {str(tweet.get("id")): tweet for tweet in _objects(_object(response.get("includes")).get("tweets"))}
-    posts = []
-    for tweet in data if isinstance(data, list) else [data]:
-        tweet = _object(tweet)
-        short = tweet.pop("text", None)
-        text = take(tweet.get("note_tweet"), "text") or short
-        for reference in _objects(tweet.get("referenced_tweets")):
-            if reference.get("type") == "retweeted" and (original := originals.get(str(reference.get("id")))):
-                text = _object(original.get("note_tweet")).get("text") or original.get("text") or text
-        # A page's envelope describes all of its tweets, and would be repeated in each event.
-        rest = tweet if isinstance(data, list) else response | tweet
-        posts.append(_tweet(rest, take(rest, "id"), text))
-    if not posts:
+    # A page's envelope describes all of its tweets, and would be repeated in each event.
+    tweets = list(map(_object, data)) if isinstance(data, list) else [response | _object(data)]
+    if not tweets:
         raise Skipped(Skip.NOT_A_POST)
-    return posts
+    if len(tweets) > MAX_PAGE_POSTS:
+        raise Refused(Reason.RECORD_TOO_LARGE, f"the page has over {MAX_PAGE_POSTS:,} tweets")
+    originals = objects(_object(response.get("includes")).get("tweets"))
+    included = {str(tweet.get("id")): own_text(tweet) for tweet in originals}
+    texts = [take_whole_text(tweet, included) for tweet in tweets]
+    if sum(len(text) for text in texts if isinstance(text, str)) > MAX_PAGE_CHARS:
+        message = f"the page's tweets hold over {MAX_PAGE_CHARS:,} characters, counting each retweet's original"
+        raise Refused(Reason.RECORD_TOO_LARGE, f"{message}: ask for smaller pages")
+    return [_tweet(tweet, take(tweet, "id"), text) for tweet, text in zip(tweets, texts, strict=True)]
 
 
 def _tweet(tweet: Record, tweet_id: Any, text: Any) -> Record:
@@ -67,8 +60,8 @@ def bluesky(message: Record) -> list[Record]:
     elif commit.get("operation") == "delete":
         raise Skipped(Skip.DELETE)
     post_id = joined_id([author.get("did"), commit.get("collection"), commit.get("rkey")])
-    pop = _object(commit.get("record")).pop
-    created_at, lang, text = pop("createdAt", None), pop("langs", None), pop("text", None)
+    post = _object(commit.get("record"))
+    created_at, lang, text = take(post, "createdAt"), take(post, "langs"), take_text(post, "text")
     return [platform_post(message, id=post_id and f"at://{post_id}", created_at=created_at, lang=lang, text=text)]
 
 
@@ -79,7 +72,7 @@ def mastodon(status: Record) -> list[Record]:
         payload = status.get("payload")
         status = _object(decode(payload.encode()) if isinstance(payload, str) else payload)
     original = _object(status.get("reblog")) or status
-    text = joined_text([take(original, "spoiler_text"), joined_text([take(original, "content")], html_text)])
+    text = joined_text([take(original, "spoiler_text"), joined_text([take_text(original, "content")], html_text)])
     post_id, created_at = take(status, "uri") or take(status, "id"), take(status, "created_at")
     return [platform_post(status, id=post_id, created_at=created_at, lang=take(original, "language"), text=text)]
 
@@ -87,33 +80,33 @@ def mastodon(status: Record) -> list[Record]:
 def reddit(item: Record) -> list[Record]:
     if "kind" in item and isinstance(item.get("data"), dict):
         item = item["data"]
-    parts = [take(item, "body")] if "body" in item else [take(item, "title"), take(item, "selftext")]
-    if parts[-1] in _REMOVED:
+    kind = "t3" if item.get("title") else "t1"  # A submission and a comment can share an id.
+    parts = [take_text(item, "title"), take_text(item, "selftext", "body")]
+    kept = [part for part in parts if not (isinstance(part, str) and _REMOVED.fullmatch(part))]
+    if len(kept) < len(parts) and not any(kept):
         raise Skipped(Skip.DELETE)
-    post_id, text = take(item, "name") or take(item, "id"), joined_text(parts, unescape)
+    post_id, text = take(item, "name") or take(item, "id"), joined_text(kept, unescape)
+    if post_id and isinstance(post_id, str | int) and "_" not in str(post_id):
+        post_id = f"{kind}_{post_id}"
     return [platform_post(item, id=post_id, created_at=take(item, "created_utc"), text=text)]
 
 
 def amazon(review: Record) -> list[Record]:
     post_id = joined_id([review.get("reviewerID") or review.get("user_id"), review.get("asin")])
-    parts = [take_first(review, "summary", "title"), take_first(review, "reviewText", "text")]
-    text = joined_text(parts, review_text)
+    parts = [take_text(review, "summary", "title"), take_text(review, "reviewText", "text")]
+    text = joined_text(parts, amazon_text)
     if text is None and post_id:
         text = ""  # A rating alone
     return [platform_post(review, id=post_id, created_at=take_first(review, "unixReviewTime", "timestamp"), text=text)]
 
 
 def yelp(review: Record) -> list[Record]:
-    text = joined_text([take(review, "text")], review_text)
+    text = joined_text([take_text(review, "text")], review_text)
     return [platform_post(review, id=take(review, "review_id"), created_at=take(review, "date"), text=text)]
 
 
 def _object(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
-
-
-def _objects(value: Any) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 PLATFORMS: dict[str, Callable[[Record], list[Record]]] = {

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from streamer.feeds.fields import canonical, joined_id, joined_text, take, with_fields
+from streamer.feeds.fields import canonical, joined_id, joined_text, take, take_text, with_fields
 from streamer.feeds.platforms import PLATFORMS
 from streamer.feeds.records import POST_FIELDS, Post, Record, read_post
 from streamer.feeds.refusals import Reason, Refused
+from streamer.feeds.tweets import WHOLE_TEXT_FIELDS, with_whole_text
 from streamer.settings import Layout
 
 _OUR_NAMES = {*POST_FIELDS, "label", "batch", "word", "replacement", "remove"}
@@ -39,11 +40,13 @@ class Reader:
         if self.platform:
             return list(map(self._with_paths, self.platform(value))) if self.paths else self.platform(value)
         record = self._with_paths(value) if self.paths else value
-        return [record if "text" in record else _in_our_case(record)]
+        if "text" in self.paths:
+            return [record]
+        return [with_whole_text(record if "text" in record else _in_our_case(record))]
 
     def posts(self, value: Any) -> list[Post]:
         """As `records`, read as posts."""
-        if self.is_plain and type(value) is dict and "text" in value:
+        if self.is_plain and type(value) is dict and "text" in value and WHOLE_TEXT_FIELDS.isdisjoint(value):
             return [read_post(value, self.source, self.layout.date_order)]
         return [read_post(record, self.source, self.layout.date_order) for record in self.records(value)]
 
@@ -52,7 +55,8 @@ class Reader:
         taken: Record = {}  # One path may serve two fields.
         for name, paths in self.paths.items():
             absent = "" if name == "label" else None  # An absent label must not read as the null that retracts.
-            parts = [taken.setdefault(path, take(record, path, absent)) for path in paths]
+            values = (take_text(record, path) if name == "text" else take(record, path, absent) for path in paths)
+            parts = list(map(taken.setdefault, paths, values))
             found[name] = joined_text(parts) if name == "text" else joined_id(parts)
         for name in found.keys() & record.keys():
             if record[name] is None:

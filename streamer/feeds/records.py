@@ -17,6 +17,9 @@ Record = dict[str, Any]
 UNKNOWN_SOURCE = "unknown"
 ENGLISH = "en"
 POST_FIELDS = ("id", "source", "created_at", "lang", "text")
+ABSENT: Any = object()
+"""Stands for a field that a record lacks, where that differs from null."""
+_LONGEST_LANGUAGE = 64
 _NO_LANGUAGE = {"", "und", "unknown", "zxx", "mul", "art", "qam", "qct", "qht", "qme", "qst"}
 """What feeds write for undetermined, mixed, or only links, tags and emoji."""
 
@@ -61,7 +64,7 @@ class Entry(NamedTuple):
 
 
 def read_post(record: Record, source: str | None = None, date_order: str | None = None) -> Post:
-    text = record.pop("text", None)
+    text = record.pop("text", ABSENT)
     if type(text) is not str or len(text) > MAX_TEXT_CHARS:
         text = _text(text)
     post_id = record.pop("id", "")
@@ -77,7 +80,9 @@ def read_post(record: Record, source: str | None = None, date_order: str | None 
             if created_at is None:
                 record["original_created_at"] = stated_time
         if stated_lang := record.pop("lang", None):
-            lang = _language(stated_lang) if type(stated_lang) is str else _best_language(stated_lang)
+            lang = (
+                _language(stated_lang[:_LONGEST_LANGUAGE]) if type(stated_lang) is str else _best_language(stated_lang)
+            )
     return Post(post_id, own_source or source or UNKNOWN_SOURCE, created_at, lang, text, record)
 
 
@@ -91,7 +96,7 @@ def place_id(place: str, post: Post) -> str:
 
 def read_label(record: Record, source: str | None = None) -> Label:
     """The label is in lower case, without surrounding spaces; whether the model has it is not checked here."""
-    stated, text = record.pop("label", ""), record.pop("text", None)
+    stated, text = record.pop("label", ""), record.pop("text", ABSENT)
     label = None if stated is None else _name(stated, "label", Reason.UNKNOWN_LABEL).strip().casefold()
     if label == "":
         raise Refused(Reason.LABEL_MISSING, "there is no label (only an explicit null retracts one)", "label")
@@ -117,8 +122,15 @@ def read_entry(record: Record) -> Entry:
     return Entry(word.strip(), replacement and (replacement.strip() or None), str(remove).lower() == "true")
 
 
+def is_null(value: Any) -> bool:
+    """Data frames write null as NaN."""
+    return value is None or (isinstance(value, float) and value != value)
+
+
 def _text(value: Any) -> str:
-    if value is None:
+    if is_null(value):
+        return ""
+    if value is ABSENT:
         raise Refused(Reason.TEXT_MISSING, "there is no text", "text")
     if not isinstance(value, str):
         raise Refused(Reason.TEXT_NOT_A_STRING, "text is not a string", "text")
@@ -150,5 +162,7 @@ def _language(stated: str) -> str | None:
 def _best_language(stated: Any) -> str | None:
     """From a list of languages: English if it is among them, else the first."""
     names = stated if isinstance(stated, list) else []
-    languages = [language for name in names if isinstance(name, str) and (language := _language(name))]
+    languages = [
+        language for name in names if isinstance(name, str) and (language := _language(name[:_LONGEST_LANGUAGE]))
+    ]
     return ENGLISH if ENGLISH in languages else next(iter(languages), None)

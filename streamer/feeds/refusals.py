@@ -9,6 +9,9 @@ MAX_TEXT_CHARS = 65_536
 MAX_NAME_CHARS = 2048
 """For an id, a source or a label."""
 MAX_NESTING = 200
+MAX_PAGE_POSTS = 10_000
+MAX_PAGE_CHARS = 3_000_000
+"""For all texts of one record, where each retweet repeats its original. A hundred of X's longest posts fit."""
 
 
 class Reason(StrEnum):

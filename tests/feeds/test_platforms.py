@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from streamer.feeds.lists import read_all, read_post_at
 from streamer.feeds.platforms import PLATFORMS
 from streamer.feeds.reader import OWN_FORM_READER, Reader
 from streamer.feeds.refusals import Refused, Skipped
@@ -24,6 +25,7 @@ TOOT = {
 }
 TOOT_TEXT = "Food\n@jo 1 < 2\nok\nhttps://a.org"
 RETWEET = {"id": "2", "text": "RT @a: Cut…", "referenced_tweets": [{"type": "retweeted", "id": "1"}]}
+FLATTENED = RETWEET | {"referenced_tweets": [{"type": "retweeted", "id": "1", "text": "Whole &amp;"}]}
 
 POSTS = [
     (
@@ -63,7 +65,16 @@ POSTS = [
         {"name": "t1_a", "id": "a", "body": "&gt; No", "created_utc": "1777888800"},
         ("t1_a", ISO, None, "> No"),
     ),
-    ("reddit", {"id": "a", "title": "T", "selftext": "", "created_utc": 1777888800.0}, ("a", ISO, None, "T")),
+    ("reddit", {"id": "a", "title": "T", "selftext": "", "created_utc": 1777888800.0}, ("t3_a", ISO, None, "T")),
+    ("reddit", {"id": "a", "body": "[removed] is all I see"}, ("t1_a", None, None, "[removed] is all I see")),
+    ("reddit", {"id": "a", "title": "T", "selftext": "[removed]"}, ("t3_a", None, None, "T")),
+    ("twitter-v2", FLATTENED, ("2", None, None, "Whole &")),
+    (
+        "amazon",
+        {"text": '[[VIDEOID:0a1b]] Like <a data-hook="link" href="/x">this</a> or [[ASIN:B01 that]] <a lot>'},
+        ("", None, None, "Like this or that <a lot>"),
+    ),
+    ("yelp", {"review_id": "r", "text": None}, ("r", None, None, "")),
     (
         "amazon",
         {"reviewerID": "R", "asin": "B", "summary": "S", "reviewText": "a<br />b", "unixReviewTime": 1777888800},
@@ -86,6 +97,39 @@ def test_a_post_is_found_and_survives_being_sent(feed, payload, expected):
     assert OWN_FORM_READER.posts(post.record()) == [post]
 
 
+@pytest.mark.parametrize(
+    ("fields", "text"),
+    [
+        ({"extended_tweet": {"full_text": "Whole"}}, "Whole"),
+        ({"note_tweet": {"text": "Whole"}}, "Whole"),
+        ({"retweeted_status": {"text": "Cut too…", "extended_tweet": {"full_text": "Whole"}}}, "Whole"),
+        ({"referenced_tweets": [{"type": "retweeted", "text": "Cut too…", "note_tweet": {"text": "Whole"}}]}, "Whole"),
+        ({"referenced_tweets": [{"type": "quoted", "text": "Another's"}], "retweeted_status": None}, "Cut…"),
+    ],
+)
+def test_a_tweet_is_read_whole_with_no_format(fields, text):
+    tweet = {"id": 1, "text": "Cut…", **fields}
+    before = copy.deepcopy(tweet)
+    assert [post.text for post in posts_of(None, tweet) + read_all([tweet], "post", "text", read_post_at)] == [text] * 2
+    assert tweet == before
+
+
+def test_a_named_text_field_of_a_tweet_survives_being_sent():
+    tweet = {"text": "Cut…", "extended_tweet": {"full_text": "Whole"}, "user": {"description": "Me"}}
+    (post,) = Reader(Layout(text_field=("user.description",))).posts(tweet)
+    assert post.text == "Me" and OWN_FORM_READER.posts(post.record()) == [post]
+
+
+def test_a_full_page_of_retweets_of_the_longest_tweet_is_read():
+    page = {"data": [dict(RETWEET) for _ in range(100)], "includes": {"tweets": [{"id": "1", "text": "a" * 25_000}]}}
+    assert [len(post.text) for post in posts_of("twitter-v2", page)] == [25_000] * 100
+
+
+def test_a_page_of_too_many_tweets_is_refused():
+    with pytest.raises(Refused, match="over 10,000 tweets"):
+        posts_of("twitter-v2", {"data": [{"text": ""}] * 10_001})
+
+
 def test_a_search_page_holds_many_posts():
     page = {"data": [{"id": "1", "text": "a", "author_id": "7"}, {"id": "2", "text": "b"}], "meta": {"result_count": 2}}
     assert [(post.id, post.meta) for post in posts_of("twitter-v2", page)] == [("1", {"author_id": "7"}), ("2", {})]
@@ -104,6 +148,8 @@ def test_a_search_page_holds_many_posts():
         ("mastodon", {"event": "delete", "payload": "1"}, "delete"),
         ("mastodon", {"event": "filters_changed"}, "not_a_post"),
         ("reddit", {"id": "a", "body": "[removed]"}, "delete"),
+        ("reddit", {"id": "a", "body": "[ Removed by Reddit ]"}, "delete"),
+        ("reddit", {"title": "[deleted by user]", "selftext": "[ Removed by Reddit for [spam](/help). ]"}, "delete"),
     ],
 )
 def test_what_is_not_a_post_is_skipped(feed, payload, reason):
