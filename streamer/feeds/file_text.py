@@ -2,11 +2,12 @@
 
 import codecs
 import gzip
-import io
+import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _PIECE_BYTES = 256 * 1024
 """Large enough to spread the cost of a batch, and small enough that its arrays stay in the processor's cache."""
 _ZSTD_WINDOW_LOG = 31
 """Reddit's dumps need the largest."""
+_QUOTED = re.compile(r'"[^"]*"')
 
 codecs.register_error("streamer.mark", lambda error: ("\udcff", error.end))
 
@@ -29,12 +31,32 @@ def read_pieces(
 
     `on_bytes` hears how many more bytes of the file were read. A damaged archive gives what it can, then `on_damage`.
     """
+    return _with_line_feeds(_decoded(path, encoding, on_bytes, on_damage))
+
+
+def _with_line_feeds(pieces: Iterable[str]) -> Iterator[str]:
+    """A lone carriage return ends a line only in a file whose lines end so. In any other it is part of a text."""
+    held, ends_in_cr = "", None
+    for piece in chain(pieces, [None]):
+        text, held = held + (piece or ""), ""
+        if "\r" in text:
+            if piece is not None and (cut := max(len(text.rstrip("\r")), len(text) - 2)) < len(text):
+                text, held = text[:cut], text[cut:]  # A line feed may follow.
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+        if ends_in_cr is None and ("\n" in text or "\r" in text):
+            bare = _QUOTED.sub("", text)
+            ends_in_cr = "\r" in text.partition("\n")[0] and bare.count("\r") > bare.count("\n")
+        yield text.replace("\r", "\n") if ends_in_cr else text
+
+
+def _decoded(
+    path: Path, encoding: str, on_bytes: Callable[[int], None], on_damage: Callable[[str], None]
+) -> Iterator[str]:
     try:
         codec = codecs.lookup(encoding)
     except LookupError:
         raise StreamerError(f"there is no encoding named {encoding!r}") from None
     decoder = codecs.getincrementaldecoder("utf-8-sig" if codec.name == "utf-8" else encoding)("streamer.mark")
-    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         content, damage = _decompressed(file, path.suffix.lower())
@@ -46,11 +68,11 @@ def read_pieces(
                 if content is file or len(piece) >= _PIECE_BYTES:
                     reached = file.tell() if file.seekable() else position + len(piece)
                     on_bytes(reached - position)
-                    yield lines.decode(piece)
+                    yield decoder.decode(piece)
                     position, piece = reached, bytearray()
         except damage as error:
             on_damage(f"the archive is damaged or cut short ({error})")
-        yield lines.decode(piece, final=True)
+        yield decoder.decode(piece, final=True)
 
 
 def _decompressed(file: Any, suffix: str) -> tuple[Any, tuple[type[Exception], ...]]:

@@ -20,7 +20,13 @@ from streamer.settings import FileLayout
 T = TypeVar("T")
 
 _KINDS = {".csv": "csv", ".tsv": "csv", ".tab": "csv", ".txt": "text", ".json": "json", ".jsonl": "json"}
-_NOT_TEXT = {".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".avro", ".zip", ".bz2", ".xz"}
+OTHER_FORMATS = {
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers", ".docx", ".pdf", ".html", ".htm", ".xml", ".yaml", ".yml"),
+    *(".parquet", ".pq", ".avro", ".orc", ".arrow", ".feather", ".h5", ".pkl", ".pickle", ".msgpack", ".bson"),
+    *(".db", ".sqlite", ".sqlite3", ".duckdb", ".sql", ".sav", ".dta", ".rds", ".toml"),
+    *(".zip", ".7z", ".rar", ".tar", ".tgz", ".gzip", ".zstd", ".bz2", ".xz", ".lzma", ".lz4", ".br", ".snappy"),
+}
+"""Names that promise a format which streamer neither reads nor writes."""
 
 
 class Files:
@@ -145,7 +151,7 @@ class Files:
 
     def _kind(self, path: Path, opening: str, field: str) -> str:
         suffix = Path(path.name.lower().removesuffix(COMPRESSED[0]).removesuffix(COMPRESSED[1])).suffix
-        if suffix in _NOT_TEXT:
+        if suffix in OTHER_FORMATS:
             raise StreamerError(f"streamer does not read {suffix} files: save it as CSV or JSON Lines")
         if stated := _KINDS.get(f".{self.layout.format}".replace(".text", ".txt")):
             return stated

@@ -5,8 +5,8 @@ Each reader yields a list of rows for each piece of text, so that a live pipe is
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, compress
 from typing import Any
 
 from streamer.feeds import decoding
@@ -17,41 +17,53 @@ Row = tuple[int, Any]
 Line = tuple[int, str]
 
 _DEEPEST_INDENT = 100
+_WINDOWS = [MAX_RECORD_BYTES // 4**n for n in (5, 4, 3, 2, 1, 0)]
+"""A value is looked for in a window of each size in turn, as the parser's errors cost more in a longer text."""
+_EMPTY_LINES = re.compile(r"\n*")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 _SPANS_LINES = re.compile(r'\s*(\[|\{[ \t]*\n\s*")')
+_parse_start = json.JSONDecoder(strict=False).raw_decode
 
 
-def numbered_lines(pieces: Iterable[str]) -> Iterator[list[Line]]:
-    """A line past the record limit is cut to just over it, and so never held whole."""
-    number, unfinished = 1, ""
+def numbered_lines(pieces: Iterable[str], number: int = 1) -> Iterator[list[Line]]:
+    """The lines that are not empty. One past the record limit is cut to just over it, and so never held whole."""
+    unfinished = ""
     for piece in pieces:
-        *lines, unfinished = (unfinished + piece).split("\n")
+        text = _EMPTY_LINES.sub("", unfinished + piece, 1)
+        number += len(unfinished) + len(piece) - len(text)
+        *lines, unfinished = text.split("\n")
         unfinished = unfinished[: MAX_RECORD_BYTES + 1]
         if lines:
-            yield list(enumerate(lines, number))
+            yield list(compress(enumerate(lines, number), lines))
             number += len(lines)
     if unfinished:
         yield [(number, unfinished)]
 
 
 def text_rows(pieces: Iterable[str]) -> Iterator[list[Row]]:
-    for lines in numbered_lines(pieces):
-        yield [(number, _text_row(line)) for number, line in lines if line and not line.isspace()]
+    return _line_rows(numbered_lines(pieces), _text_row)
 
 
 def json_rows(pieces: Iterable[str]) -> Iterator[list[Row]]:
     """One value a line, unless the file opens with an array or an object laid out over several lines."""
-    pieces, opening = iter(pieces), ""
+    pieces, opening, number = iter(pieces), "", 1
     for piece in pieces:
-        opening = (opening if opening.strip() else "\n" * opening.count("\n")) + piece
-        if opening.strip() not in ("", "{"):
+        opening += piece
+        if opening.isspace():
+            number, opening = number + opening.count("\n"), opening.rpartition("\n")[2]
+        if opening.strip() not in ("", "{") or len(opening) > MAX_RECORD_BYTES:
             break
     pieces = chain([opening], pieces)
     if _SPANS_LINES.match(opening):
-        yield from _spanning_rows(pieces)
+        yield from _spanning_rows(pieces, number)
     else:
-        for lines in numbered_lines(pieces):
-            yield [(number, json_row(line)) for number, line in lines if line and not line.isspace()]
+        yield from _line_rows(numbered_lines(pieces, number), json_row)
+
+
+def _line_rows(batches: Iterable[list[Line]], read: Callable[[str], Any]) -> Iterator[list[Row]]:
+    """Blank lines are passed over, but a line that was cut may not have been blank."""
+    for lines in batches:
+        yield [(number, read(line)) for number, line in lines if not line.isspace() or len(line) > MAX_RECORD_BYTES]
 
 
 def json_row(line: str) -> Any:
@@ -70,13 +82,12 @@ def _text_row(line: str) -> Any:
         decoding.check_decoded(line)
     except Refused as refusal:
         return refusal
-    return {"text": line.strip()}
+    return {"text": line.strip()} if len(line) <= MAX_RECORD_BYTES else record_too_large()
 
 
-def _spanning_rows(pieces: Iterator[str]) -> Iterator[list[Row]]:
+def _spanning_rows(pieces: Iterator[str], number: int) -> Iterator[list[Row]]:
     """After a broken value, reading goes on at the next object that is indented no deeper."""
-    find_end = json.JSONDecoder(strict=False).raw_decode
-    number, text, line_start, resume = 1, "", 0, None
+    text, line_start, resume = "", 0, None
     for piece in chain(pieces, [None]):
         text, at, rows = text + (piece or ""), 0, list[Row]()
         counted = 0
@@ -92,23 +103,44 @@ def _spanning_rows(pieces: Iterator[str]) -> Iterator[list[Row]]:
             counted = at
             if resume or at == len(text):
                 break
-            try:
-                start, at = at, find_end(text, at)[1]
-            except (ValueError, RecursionError) as error:
-                too_large = len(text) - at > MAX_RECORD_BYTES
-                if piece is not None and not too_large:
-                    break
-                rows.append((number, _broken(error, too_large and len(text))))
+            length, value = _value_at(text, at, piece is None)
+            if length is None:
+                break
+            if isinstance(value, Refused):
+                message = f"{value}; skipped up to the next line that starts an object"
+                rows.append((number, Refused(value.reason, message)))
                 resume = re.compile(rf"\n[ \t]{{0,{min(at - line_start, _DEEPEST_INDENT)}}}\{{")
             else:
-                rows.append((number, json_row(text[start:at])))
+                rows.append((number, json_row(value)))
+            at += length
         text, line_start = text[at:], line_start - at
         yield rows
 
 
-def _broken(error: ValueError | RecursionError, cut_at: int) -> Refused:
-    if isinstance(error, RecursionError):
-        return decoding.too_deep()
-    ran_out = isinstance(error, json.JSONDecodeError) and (error.msg.startswith("Unterm") or error.pos > cut_at - 8)
-    refusal = record_too_large() if cut_at and ran_out else decoding.bad_json(error)
-    return Refused(refusal.reason, f"{refusal}; skipped up to the next line that starts an object")
+def _value_at(text: str, start: int, final: bool) -> tuple[int | None, str | Refused]:
+    """The length and text of the value that starts here. The length is None if more text could complete the value.
+
+    A broken value gives a Refused, and a length that is known to lie inside it and need not be parsed again.
+    """
+    inside = 0
+    for size in _WINDOWS:
+        window = text[start : start + size]
+        try:
+            length = _parse_start(window)[1]
+        except RecursionError:
+            return inside, decoding.too_deep()
+        except ValueError as error:
+            if not _ran_out(error) or (final and len(window) < size):
+                return inside, decoding.bad_json(error)
+            if len(window) < size:
+                return None, ""
+            inside = size - 2 * _DEEPEST_INDENT
+        else:
+            return length, window[:length]
+    return inside, record_too_large()
+
+
+def _ran_out(error: ValueError) -> bool:
+    if not isinstance(error, json.JSONDecodeError):
+        return False
+    return error.msg.startswith("Unterminated") or error.pos >= len(error.doc) - len("-Infinity")

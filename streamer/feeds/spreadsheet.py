@@ -10,7 +10,8 @@ import orjson
 
 from streamer.feeds.records import Record
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"'*+(\s*[=+\-@]|[\t\r\n])")
+"""A cell that only looks guarded is guarded too, so that reading it back takes off our apostrophe and no other."""
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
 
 
@@ -31,6 +32,22 @@ def write_spreadsheet(
         writer.writerow(map(_cell, [*columns, *(f"streamer_{name}" if name in taken else name for name in ours)]))
         for row, cells in map(orjson.loads, waiting):
             writer.writerow(map(_cell, [*map(row.get, columns), *cells, *[None] * (len(ours) - len(cells))]))
+
+
+def is_scored(columns: list[str]) -> bool:
+    """Whether a table with these columns was written by `write_spreadsheet`."""
+    return "corrected_text" in columns or "spelling_errors" in columns
+
+
+def scored_label_column(columns: list[str]) -> str | None:
+    """The column that holds our answers under a name that a person's labels could have."""
+    is_theirs = "streamer_sentiment" in columns and "streamer_corrected_text" not in columns
+    return "sentiment" if is_scored(columns) and not is_theirs else None
+
+
+def unguarded(cell: str) -> str:
+    """A cell as it was before it got an apostrophe to keep a spreadsheet from running it."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
 def _our_cells(event: Record) -> list[Any]:

@@ -10,15 +10,18 @@ from streamer.errors import StreamerError
 from streamer.feeds.fields import canonical
 from streamer.feeds.records import Record
 from streamer.feeds.refusals import Reason, Refused
+from streamer.feeds.spreadsheet import is_scored, scored_label_column, unguarded
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d{1,9}E\+\d\d", re.IGNORECASE)
+_TOTALS = re.compile(r"(grand |sub-?)?totals?:?\s*", re.IGNORECASE)
 _OTHER_NAMES = {
     "text": "review review_text review_body tweet tweet_text full_text comment body content message post sentence",
     "label": "sentiment class category polarity target",
     "lang": "language",
     "word": "phrase term brand name",
 }
+_OPTIONAL_FIELDS = ("id", "source", "created_at", "lang", "batch", "replacement", "remove")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Header:
     @classmethod
     def of(cls, line: str) -> "Header":
         """This line as a header, split by whichever separator gives the most cells."""
-        splits = [(separator, _cells(line, separator)) for separator in _SEPARATORS]
+        splits = [(separator, _cells(line, separator)) for separator in SEPARATORS]
         separator, cells = max(splits, key=lambda split: len(split[1]))
         while cells and not cells[-1]:
             cells.pop()
@@ -48,15 +51,24 @@ class Header:
         others = _OTHER_NAMES.get(field, "").split()
         return [own[field]] if field in own else [name for name in self.names if canonical(name) in others]
 
+    def known_columns(self) -> int:
+        """How many of our fields have a column."""
+        return sum(bool(self.matches(field, ())) for field in {*_OTHER_NAMES, *_OPTIONAL_FIELDS})
+
     def reader(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> Callable[[Record], Any]:
         """What turns a row into a record with our names for its columns, or a Refused."""
         renames = self._renames(needed, paths) if self.names else {}
         names = [renames.get(n) or (f"original_{n}" if n in renames.values() else n) for n in self.names]
         trimmed = [name for name in renames.values() if name not in paths.get("text", ("text",))]
         ids = paths.get("id", ("id",))
+        text_is_first = len(names) > 1 and names[0] in paths.get("text", ("text",))
+        # Whoever labels our output may well remove our columns from it.
+        guarded = is_scored(self.names) or "label" in paths or "label" in map(canonical, self.names)
 
         def read(row: Record) -> Any:
-            record = dict(zip(names, row.values(), strict=False))
+            record = dict(zip(names, map(unguarded, row.values()) if guarded else row.values(), strict=False))
+            if text_is_first and _TOTALS.fullmatch(record[names[0]]):
+                return Refused(Reason.BAD_ROW, f"{record[names[0]]!r} looks like a totals row, not a post: remove it")
             for name in trimmed:
                 if name in record:
                     record[name] = record[name].strip()
@@ -75,8 +87,13 @@ class Header:
             if not (columns := self.matches(field, wanted)):
                 raise StreamerError(f"there is no column {' and '.join(map(repr, wanted))}; {self._listing()}")
             renames |= dict(zip(columns, wanted, strict=True))
-        for field in (*needed, "id", "source", "created_at", "lang", "batch", "replacement", "remove"):
+        for field in (*needed, *_OPTIONAL_FIELDS):
             columns = [] if field in paths else [name for name in self.matches(field, ()) if name not in renames]
+            if field == "label" and (ours := scored_label_column(self.names)) in columns:
+                raise StreamerError(
+                    f"{ours!r} holds streamer's own answers: add a column named 'label' for yours, "
+                    f"or pass --label-field {ours} if you have corrected that column"
+                )
             if len(columns) == 1:
                 renames[columns[0]] = field
             elif field in needed and field not in paths:
@@ -89,7 +106,8 @@ class Header:
 
 
 def _cells(line: str, separator: str) -> list[str]:
+    reader = csv.reader([line.replace("\r", " ")], delimiter=separator, skipinitialspace=True)
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+        return [unguarded(cell.strip()) for cell in next(reader, [])]
     except csv.Error:
         return []

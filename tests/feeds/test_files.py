@@ -1,7 +1,9 @@
 """Files as people save them give what a clean one gives, or a message that names the cause."""
 
 import gzip
+import io
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -11,6 +13,7 @@ from streamer.errors import StreamerError
 from streamer.feeds import file_text
 from streamer.feeds.files import Files
 from streamer.feeds.refusals import MAX_RECORD_BYTES
+from streamer.feeds.spreadsheet import write_spreadsheet
 from streamer.settings import FileLayout
 from streamer.tables.vocabulary import read_checked_entry
 
@@ -56,6 +59,10 @@ def read(folder, name, content, **layout):
         ("A.CSV", "\ufeff" + SEMICOLONS.replace("\n", "\r\n"), {}),
         ("a.csv", "sep=;\n" + SEMICOLONS, {}),
         ("a.csv", CSV.replace("\n", "\r"), {}),
+        ("a.csv", CSV.replace("\n", "\r").replace("two\r", "two\n"), {}),
+        ("a.csv", CSV.replace("\n", "\r\r\n"), {}),
+        ("a.jsonl", JSON_LINES.replace("\n", "\r"), {}),
+        ("a.csv", "Reviews, May 2026\n" + CSV, {}),
         ("a.csv", CSV.replace("1,", " 1 , "), {}),
         ("a.csv", "Review\n" + CSV.replace("id,text", "ID, Review "), {}),
         ("a.csv", "Reviews, May 2026,\n,,\n\n" + CSV.replace("\n3", "\n,\n\nid,text\n3") + ",,\n", {}),
@@ -80,9 +87,21 @@ def test_each_form_gives_the_same_posts(tmp_path, monkeypatch, name, content, la
         ("a.csv", "Review\nGood, cheap; fast\nBad\n", ["Good, cheap; fast", "Bad"]),
         ("a.tsv", 'id\ttext\n1\t"Great" they said\n2\t"open\n3\tfine\n', ['"Great" they said', '"open', "fine"]),
         ("a.jsonl", '{"text": "half \\ud83d", "n": NaN}\n{"text": "a\u2028b"}', ["half \ufffd", "a\u2028b"]),
+        ("a.csv", 'id,text,stars\n1,fine\rbut awful,1\n"2",a\rb\rc\rd,1\n', ["fine\rbut awful", "a\rb\rc\rd"]),
+        ("a.txt", "fine\rbut awful\r\nnext\r\n", ["fine\rbut awful", "next"]),
+        ("a.tsv", 'id\ttext\n1\ta\n2\t"Big\n3\tb\n4\tonly 5"\n5\tc\n', ["a", '"Big', "b", 'only 5"', "c"]),
+        ("a.csv", 'id|text|stars\n1|"Big|5\n2|only 5"|1\n', ['"Big', 'only 5"']),
+        ("a.tsv", 'title\ttext\n"Big\tonly 5"\n', ['only 5"']),
+        ("a.tsv", 'id\ttext\n1\t"Pros:\n\tbig\n\n\tcheap"\n', ["Pros:\n\tbig\n\n\tcheap"]),
+        ("a.csv", 'id,text\n1,"Big\nyes, big\n \nno, small"\n', ["Big\nyes, big\n \nno, small"]),
+        ("a.csv", "id,text\n1,'@acme' is a name\n", ["'@acme' is a name"]),
+        ("a.csv", "text,label\n'@acme hi,neutral\n'tis,neutral\n", ["@acme hi", "'tis"]),
+        ("a.jsonl", '{"text": null}\n{"Text": NaN}', ["", ""]),
+        ("a.json", json.dumps([{"text": "\xe9" * 3000}, {"text": "b"}]), ["\xe9" * 3000, "b"]),
         ("a.csv", "", []),
         ("a.json", "[]", []),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_texts(tmp_path, name, content, texts):
     posts, bad = read(tmp_path, name, content)
@@ -112,8 +131,11 @@ def test_texts(tmp_path, name, content, texts):
         ("a.csv", b"id,text\n1,a\n2,caf\xe9\n3,b\n", "--encoding"),
         ("a.csv", "text,created_at\na,\nx,01/02/2026\nb,13/02/2026\n", "line 3: the time '01/02/2026' could be"),
         ("a.jsonl.gz", gzip.compress(b'{"text": "a"}\n{"text": "b"}\n')[:-4], "damaged or cut short"),
+        ("a.tsv", 'id\ttext\n1\ta\n2\t"Big\n3\t5"\n4\tb\n', "line 3: this line and the next could be one row"),
+        ("a.jsonl", '\n\n{"text": "a"}\n{"stars": 5}\n{"text": "b"}', "line 4: there is no text"),
+        ("a.csv", "Review,stars\na,1\nb,2\nTotal,3\n", "line 4: 'Total' looks like a totals row"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_bad_row_is_reported_and_the_others_go_on(tmp_path, name, content, message):
     posts, (bad,) = read(tmp_path, name, content)
@@ -126,6 +148,11 @@ def test_a_bad_row_is_reported_and_the_others_go_on(tmp_path, name, content, mes
         ("a.csv", "id,opinion\n1,a\n", "--text-field; the columns are 'id', 'opinion'"),
         ("a.csv", "review,comment\na,b\n", "'review' or 'comment' could be the text"),
         ("a.txt", "id\ttext\n".encode("utf-16"), "--encoding utf-16"),
+        ("a.csv", "1,good\n2,bad\n3,Review\n4,fine\n", "line 3 could be the header or a row"),
+        ("a.csv", "jo,good\nal,bad\nmo,Review\n", "line 3 could be the header or a row"),
+        ("a.csv", "jo,good\nal,bad\n\nmo,Review\n", "line 4 could be the header or a row"),
+        ("a.csv", "good\nbad\nReview\nfine\n", "line 3 could be the header or a row"),
+        ("a.csv", "1,Comment\n2,bad\n", "line 1 could be the header or a row"),
         ("a.xlsx", b"PK", "save it as CSV"),
     ],
 )
@@ -164,6 +191,19 @@ def test_dotted_paths(tmp_path):
     }
 
 
+def test_a_null_at_a_named_path_is_an_empty_text_but_an_absent_one_is_refused(tmp_path):
+    posts, (bad,) = read(tmp_path, "a.jsonl", '{"r": {"body": null}}\n{"r": {}}', text_field=("r.title", "r.body"))
+    assert [post.text for post in posts] == [""] and "line 2: there is no text" in bad
+
+
+@given(st.lists(st.text("'@=-1 \t\r\n\",a", max_size=8), min_size=1, max_size=4), st.sampled_from(",;\t"))
+def test_our_spreadsheet_reads_back_as_it_was(tmp_path_factory, texts, separator):
+    event = {"corrected_text": "", "corrections": [], "spelling": {"words": 0, "errors": 0}, "sentiment": None}
+    write_spreadsheet(out := io.StringIO(), [({"text": text}, event) for text in texts], [], separator)
+    posts, bad = read(tmp_path_factory.getbasetemp(), "a.csv", out.getvalue())
+    assert ([post.text for post in posts], bad) == ([re.sub("\r\r?\n", "\n", text) for text in texts], [])
+
+
 def test_only_an_explicit_null_retracts(tmp_path):
     files, bad = open_files(tmp_path, "a.csv", "ID,Review,Sentiment\n1,good, Positive \n2,bad,\n")
     assert [(label.id, label.label) for labels in files.labels() for label in labels] == [("1", "positive")]
@@ -188,7 +228,7 @@ def test_vocabulary_files(tmp_path, name, content):
     assert (entries, bad) == ([("Zalando", None), ("New Balance", None), ("amazn", "Amazon")], [])
 
 
-@given(st.text('{}[]",;:\t\n\\ atex1', max_size=60), st.sampled_from(["a.json", "a.csv", "a.txt"]))
+@given(st.text('{}[]",;:\t\r\n\\ atex1', max_size=60), st.sampled_from(["a.json", "a.csv", "a.txt"]))
 def test_no_content_crashes_a_reader(tmp_path_factory, content, name):
     posts, _ = read(tmp_path_factory.getbasetemp(), name, "text,id\n" * name.endswith("csv") + content)
     assert all(isinstance(post.text, str) and post.id for post in posts)
