@@ -18,13 +18,25 @@ if TYPE_CHECKING:
     from streamer.enricher import Enricher
     from streamer.feeds.files import Files
 
+_TABLES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+
+
+def _check_output(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    from streamer.feeds.file_text import COMPRESSED
+    from streamer.feeds.files import OTHER_FORMATS
+
+    if path and path.suffix.lower() in {*OTHER_FORMATS, *COMPRESSED}:
+        raise click.BadParameter(f"streamer does not write {path.suffix} files. End the name in .jsonl, .csv or .tsv.")
+    return path
+
 
 @click.command("enrich")
 @files_argument
 @option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write to this file. A .csv or .tsv holds your rows with our columns added.",
+    callback=_check_output,
+    help="Write JSON Lines to this file. A .csv or .tsv holds your rows with our columns added.",
 )
 @option("--explain", is_flag=True, help="Add the spans of the text that drove each label.")
 @settings("layout", FileLayout, without=("label_field",))
@@ -41,7 +53,7 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
     collect_rarely()
     reuse_memory()
     with reading(paths, layout, prints=not output) as files:
-        if output and output.suffix.lower() in (".csv", ".tsv"):
+        if output and output.suffix.lower() in _TABLES:
             _write_table(output, files, enricher)
             return
         batches = (json_lines(enricher.each_event(posts, explain=explain)) for posts in files.posts())
@@ -58,16 +70,16 @@ def _write_table(output: Path, files: "Files", enricher: "Enricher") -> None:
 
     batches = files.posts_with_rows()
     first = next(batches, [])
-    separator = files.header.separator if files.header and files.header.separator == ";" else ","
+    separator = _TABLES[output.suffix.lower()]
+    if separator == "," and files.header and files.header.separator == ";":
+        separator = ";"
     rows = (
         (row, event)
         for batch in itertools.chain([first], batches)
         for (_, row), event in zip(batch, enricher.enrich_posts([post for post, _ in batch]), strict=True)
     )
     with _replacing(output, "w", encoding="utf-8-sig", newline="") as file:
-        write_spreadsheet(
-            file, rows, enricher.classifier.labels, "\t" if output.suffix.lower() == ".tsv" else separator
-        )
+        write_spreadsheet(file, rows, enricher.classifier.labels, separator)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import sys
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +22,32 @@ files_argument = click.argument(
 )
 
 
+class Option(click.Option):
+    """An option that refuses two different values where it takes one. Click's own keeps the last in silence."""
+
+    def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
+        if self.multiple:
+            super().add_to_parser(parser, ctx)
+        elif self.is_flag:
+            for flags, value in ((self.opts, True), (self.secondary_opts, False)):
+                parser.add_option(self, flags, self.name, action="append_const", const=value)
+        else:
+            parser.add_option(self, self.opts, self.name, action="append")
+
+    def consume_value(self, ctx: click.Context, opts: Mapping[str, Any]) -> Any:
+        if not self.multiple and self.name and isinstance(given := opts.get(self.name), list):
+            first, *others = dict.fromkeys(given)
+            if others:
+                name = "/".join(self.opts + self.secondary_opts)
+                raise click.UsageError(f"{name} takes one value, but was given two.", ctx)
+            opts = {self.name: first}
+        return super().consume_value(ctx, opts)
+
+
 def option(flag: str, *names: str, **details: Any) -> Decorator:
     """A click option that can also be set by its STREAMER_* variable."""
     variable = "STREAMER_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
-    return click.option(flag, *names, envvar=variable, **details)
+    return click.option(flag, *names, cls=Option, envvar=variable, **details)
 
 
 def json_unless_terminal(what: str) -> Decorator:

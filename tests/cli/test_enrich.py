@@ -3,6 +3,10 @@ import json
 import subprocess
 import sys
 
+import pytest
+from click.testing import CliRunner
+
+from streamer.cli import main
 from tests import samples
 from tests.rig import environment, lines_of, streamer
 
@@ -47,6 +51,39 @@ def test_csv_output_gives_the_rows_back_with_no_formula(tmp_path):
     ]
     assert first[:6] == ["'=1+1 is terible, =2", "-1.5", "mine", "'@a", "'=1+1 is terrible, =2", "terible → terrible"]
     assert second[:4] == ["Très bien", "+2", "", ""] and len(header) == len(first) == len(second) == 12
+
+
+def test_our_csv_teaches_only_the_labels_that_a_person_added(tmp_path):
+    posts, scored = tmp_path / "posts.csv", tmp_path / "scored.csv"
+    posts.write_text("text,stars\n@acme I love it,5\n,4\n")
+    streamer("enrich", posts, "--output", scored)
+    header, first, rating = scored.read_text("utf-8-sig").splitlines()
+    assert first.startswith("\"'@acme") and rating.endswith(',0,0,"","","",""')
+    unedited = streamer("enrich", posts, "--feedback", scored, check=False)
+    assert (unedited.returncode, unedited.stdout) == (1, "") and "add a column named 'label'" in unedited.stderr
+    scored.write_text(f"{header},label\n{first},negative\n")
+    events = lines_of(streamer("enrich", posts, "--feedback", scored).stdout)
+    assert [event["sentiment"] and event["sentiment"]["label"] for event in events] == ["negative", None]
+
+
+@pytest.mark.parametrize("name", ["x.xlsx", "x.PARQUET", "x.csv.gz", "x.jsonl.zst", "x.xml"])
+def test_an_output_name_that_promises_another_format_is_refused(tmp_path, name):
+    done = CliRunner().invoke(main, ["enrich", "--output", str(tmp_path / name)], input="")
+    assert done.exit_code == 2 and ".jsonl, .csv or .tsv" in done.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "arguments", ["enrich --model a --model=b", "train --out a --out b", "evaluate sentiment --source a --source b"]
+)
+def test_an_option_with_two_values_is_refused(arguments):
+    done = CliRunner().invoke(main, arguments.split(), input="")
+    assert done.exit_code == 2 and "takes one value, but was given two" in done.stderr
+
+
+def test_an_option_may_repeat_its_value_and_override_its_variable():
+    arguments = ["enrich", "--source", "a", "--source", "a", "--text-field", "x", "--text-field", "y"]
+    done = streamer(*arguments, input='{"x": "1", "y": "2"}', env=environment(STREAMER_SOURCE="b"))
+    assert [(event["source"], event["text"]) for event in lines_of(done.stdout)] == [("a", "1\n2")]
 
 
 def test_a_live_pipe_gets_each_answer_at_once():
