@@ -48,6 +48,10 @@ def once(minute):
     return int(minute == 1)
 
 
+def starting_at_one(minute):
+    return once(minute) if minute else GONE
+
+
 STORIES = {
     "all is well": (BUSY, {}, ""),
     "one worker is not ready": (BUSY, {READY: 0}, ""),
@@ -67,11 +71,11 @@ STORIES = {
     "one record trips a bug": (QUIET, {BUGS: once}, "DeadLetters"),
     "a first batch is unreadable": (
         BUSY | {UNREADABLE: GONE},
-        {UNREADABLE: lambda m: once(m + 1)},
+        {UNREADABLE: starting_at_one},
         "UnreadableRecords",
     ),
     "another batch is passed over": (BUSY | {UNREADABLE: 0}, {UNREADABLE: once}, "UnreadableRecords"),
-    "a starting worker skips a stray": (BUSY | {STRAY: GONE}, {STRAY: lambda m: once(m + 1)}, "StrayRecords"),
+    "a starting worker skips a stray": (BUSY | {STRAY: GONE}, {STRAY: starting_at_one}, "StrayRecords"),
     "a running worker skips a stray": (BUSY | {STRAY: 0}, {STRAY: once}, "StrayRecords"),
     "a busy source stops": (BUSY, SILENCE, "SourceSilent"),
     "a busy source is not seen after a restart": (BUSY, dict.fromkeys([*SILENCE, OLD], GONE), "SourceSilent"),
