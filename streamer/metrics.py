@@ -1,5 +1,6 @@
 """Every metric of a worker. docs/metrics.md is checked against this file."""
 
+import hashlib
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,7 @@ from streamer.feeds.times import kafka_time
 
 MAX_SOURCES = 100
 MAX_SOURCE_CHARS = 64
-OTHER_SOURCE = "other"
+OTHER_SOURCE = "(other)"
 UNSCORED_LABEL = "none"
 WINDOW_SECONDS = 300
 OLD_SECONDS = 3600
@@ -25,6 +26,7 @@ WORDS, ERRORS, OLD = -3, -2, -1
 """A source's row of counts has its posts by sentiment, and then these."""
 _LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 _AGES_PER_BATCH = 8
+_DIGEST_CHARS = 12
 _SOURCE_OF = attrgetter("source")
 
 
@@ -34,24 +36,35 @@ def spaced(size: int, most: int) -> tuple[slice, int]:
     return slice(int(random.random() * stride), None, stride), stride
 
 
+def source_label(source: str) -> str:
+    """A label value of bounded length that is this source's alone, and is the same on every worker."""
+    if len(source) <= MAX_SOURCE_CHARS and source != OTHER_SOURCE:
+        return source
+    digest = hashlib.sha256(source.encode(errors="surrogatepass")).hexdigest()
+    return f"{source[:MAX_SOURCE_CHARS]}~{digest[:_DIGEST_CHARS]}"
+
+
 class _Rows(dict[str, int]):
-    """The row of each source that has a label value. Sources come from outside, so number and length are capped."""
+    """The row of each source that has a label value of its own. Sources come from outside, so they are capped."""
 
     def __init__(self, named: Sequence[str], on_new: Callable[[str], None]) -> None:
         self._on_new, self._room = on_new, 0 if named else MAX_SOURCES
         self.most = (len(named) or MAX_SOURCES) + 1
+        self.labels: dict[str, int] = {}
+        """The row of each label value, in the order of the rows."""
         for source in named:
-            self._add(source[:MAX_SOURCE_CHARS])
+            self[source] = self._row(source_label(source))
 
     def __missing__(self, source: str) -> int:
-        source = source[:MAX_SOURCE_CHARS]
-        return self._add(source if source in self or len(self) < self._room else OTHER_SOURCE)
+        if len(self) >= self._room:
+            return self._row(OTHER_SOURCE)
+        return self.setdefault(source, self._row(source_label(source)))
 
-    def _add(self, source: str) -> int:
-        if source not in self:
-            self[source] = len(self)
-            self._on_new(source)
-        return self[source]
+    def _row(self, label: str) -> int:
+        if label not in self.labels:
+            self.labels[label] = len(self.labels)
+            self._on_new(label)
+        return self.labels[label]
 
 
 class Metrics:
@@ -139,9 +152,9 @@ class Metrics:
         """This second, the sources, and their rows of counts for each second of the window that ends with it."""
         now = int(self.clock())
         seconds = np.arange(now - WINDOW_SECONDS, now) + 1
-        counts = self._ring[seconds % WINDOW_SECONDS, : len(self._rows)]
+        counts = self._ring[seconds % WINDOW_SECONDS, : len(self._rows.labels)]
         counts[self._ring_seconds[seconds % WINDOW_SECONDS] != seconds] = 0
-        return now, list(self._rows), counts
+        return now, list(self._rows.labels), counts
 
     def collect(self) -> Iterator[Metric]:
         """The metrics that are worked out when scraped."""

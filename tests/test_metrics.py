@@ -92,11 +92,29 @@ def test_named_sources_start_at_zero_and_are_the_only_ones():
     assert values(metrics, "words_total") == {"a": 4, "b": 0, OTHER_SOURCE: 8}
 
 
-def test_a_source_is_cut_short_and_stays_text():
-    metrics, long, odd = Metrics(enricher()), "x" * MAX_SOURCE_CHARS, 'a"} 1\nstreamer_ready 7\\'
-    metrics.count_posts(from_sources(long + "1", long + "2", odd))
-    assert values(metrics, "words_total") == {long: 8, odd: 4}
+def test_a_source_stays_text():
+    metrics, odd = Metrics(enricher()), 'a"} 1\nstreamer_ready 7\\'
+    metrics.count_posts(from_sources(odd))
+    assert values(metrics, "words_total") == {odd: 4}
     assert values(metrics, "ready") == {"": 0}
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_long_sources_get_short_labels_that_are_distinct_and_the_same_everywhere(named):
+    start = "x" * MAX_SOURCE_CHARS
+    sources = [start, start + "1", start + "2", start * 30]
+    one, another = (Metrics(enricher(), sources if named else []) for _ in range(2))
+    one.count_posts(from_sources(*sources, start + "2"))
+    another.count_posts(from_sources(start + "2", *reversed(sources)))
+    words = values(one, "words_total")
+    assert words == values(another, "words_total") and list(words.values()) == [4, 4, 8, 4]
+    assert one.recent()[1] == list(words) and {len(label) for label in words} == {64, 77}
+
+
+def test_no_source_is_taken_for_the_rest():
+    metrics = Metrics(enricher(), ["other", OTHER_SOURCE])
+    metrics.count_posts(from_sources("other", OTHER_SOURCE, OTHER_SOURCE, "a", "b", "c"))
+    assert values(metrics, "words_total") == {"other": 4, "(other)~fea5267d7f4b": 8, OTHER_SOURCE: 12}
 
 
 @pytest.mark.parametrize("size", [2, 800])
