@@ -6,16 +6,16 @@ Faust runs the agents, their channels and the global tables. Its own Kafka clien
 
 import asyncio
 import logging
-import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import faust
 from faust.stores import memory
 from mode.utils.queues import FlowControlEvent, ThrowableQueue
+from prometheus_client import Counter
 
-from streamer.stream.changelogs import changes_in
+from streamer.stream.changelogs import apply_records
 from streamer.tables.table import Table
 
 
@@ -32,7 +32,7 @@ class App(faust.App):
 
 def new_app(name: str) -> App:
     """Call it on the running loop."""
-    return App(name, loop=asyncio.get_running_loop(), datadir=tempfile.gettempdir(), GlobalTable=GlobalTable)
+    return App(name, loop=asyncio.get_running_loop(), GlobalTable=GlobalTable)
 
 
 @asynccontextmanager
@@ -63,27 +63,22 @@ class Channel(faust.Channel):
 
 class GlobalTable(faust.GlobalTable):
     def _new_store(self) -> "Store":
-        return Store("streamer://", self.app, self, options=self.options, loop=self.loop)
+        return Store("streamer://", self.app, self, loop=self.loop)
 
 
-def global_table(app: App, name: str, changelog: str, rows: Callable[[], Table]) -> GlobalTable:
-    """A table, whole on every worker, whose store is the one that `rows` gives."""
+def global_table(app: App, name: str, changelog: str, rows: Table, strays: Counter) -> GlobalTable:
+    """A table, whole on every worker, that starts with these rows and counts its changelog's stray records."""
     topic = app.topic(changelog, partitions=1, compacting=True, internal=True)
-    table: GlobalTable = app.GlobalTable(name, partitions=1, changelog_topic=topic, options={"rows": rows})
+    table: GlobalTable = app.GlobalTable(name, partitions=1, changelog_topic=topic)
+    table.data.rows, table.data.strays = rows, strays
     return table
 
 
 class Store(memory.Store):
     """Only the changelog changes it, and it is read through what it derives: the counts, or the vocabulary."""
 
-    @property
-    def rows(self) -> Table:
-        table: Table = self.options["rows"]()
-        return table
+    rows: Table
+    strays: Counter
 
     def apply_changelog_batch(self, batch: list[Any], to_key: object, to_value: object) -> None:
-        if changes := changes_in(batch):
-            self.rows.apply(changes, next(r.offset for r in reversed(batch) if r.key == changes[-1].key))
-
-    def persisted_offset(self, tp: object) -> int:
-        return self.rows.revision
+        self.strays.inc(apply_records(self.rows, self.table.changelog_topic.get_topic_name(), batch))

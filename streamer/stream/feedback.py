@@ -4,6 +4,7 @@ Each row is written, also one that looks like a repeat: the table lags its own w
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,7 +19,8 @@ from streamer.feeds.refusals import Refused, Skip
 from streamer.stream.batches import Part
 from streamer.stream.sink import Output
 from streamer.stream.work import Work
-from streamer.tables.table import Change, Origin, read_row
+from streamer.tables.database import DatabaseError
+from streamer.tables.table import Change, Origin
 from streamer.tables.vocabulary import entry_change
 
 T = TypeVar("T")
@@ -64,14 +66,15 @@ class FeedbackWork(Work):
         retracted = sum(label.label is None for label in labels)
         _count(output, self.metrics.feedback.labels("learned"), len(labels) - retracted)
         _count(output, self.metrics.feedback.labels("retracted"), retracted)
-        self._test_before_learning(output, labels, changes, corrected)
+        with suppress(DatabaseError):  # While the table is rebuilt, a new label cannot be told from a repeat.
+            self._test_before_learning(output, labels, changes, corrected)
 
     def _test_before_learning(
         self, output: Output, labels: list[Label], changes: list[Change], corrected: Corrected
     ) -> None:
         """A repeat is left out, as the current model has been told its answer."""
         table = self.enricher.label_table
-        stored = {key: read_row(value)["label"] for key, value in table.database.get([c.key for c in changes]).items()}
+        stored = {key: row["label"] for key, row in table.get([c.key for c in changes]).items()}
         news = [
             label.label if label.label != stored.get(c.key) else None for label, c in zip(labels, changes, strict=True)
         ]

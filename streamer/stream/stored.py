@@ -6,40 +6,40 @@ from contextlib import suppress
 from streamer.feeds.records import Entry, Label, Record, read_entry, read_label
 from streamer.feeds.refusals import Refused
 from streamer.settings import Cluster
-from streamer.stream.changelogs import changes_in
+from streamer.stream.changelogs import apply_records
 from streamer.stream.feedback import record_in
 from streamer.stream.reading import committed_offsets, read_topic
 from streamer.stream.topics import ensure_topics
 from streamer.tables.database import Database
-from streamer.tables.labels import label_change, stored_label
-from streamer.tables.table import Change, Origin, Table, read_row
-from streamer.tables.vocabulary import entry_change, stored_entry
+from streamer.tables.labels import is_label_row, label_change, stored_label
+from streamer.tables.table import Change, Origin, RowCheck, Table, read_row
+from streamer.tables.vocabulary import entry_change, is_entry_row, stored_entry
 
 
 async def stored_labels(cluster: Cluster) -> Iterator[Label]:
     def to_change(record: Record, origin: Origin) -> Change:
         return label_change(label := read_label(record), label.text, origin)
 
-    table = await _read_table(cluster, "feedback", "model-changelog", to_change)
+    table = await _read_table(cluster, "feedback", "model-changelog", is_label_row, to_change)
     return (label for rows in table.database.scan() for row in rows if (label := stored_label(*row)).label)
 
 
 async def stored_entries(cluster: Cluster) -> list[Entry]:
     table = await _read_table(
-        cluster, "vocabulary", "vocabulary-changelog", lambda r, at: entry_change(read_entry(r), at)
+        cluster, "vocabulary", "vocabulary-changelog", is_entry_row, lambda r, at: entry_change(read_entry(r), at)
     )
     entries = (stored_entry(read_row(value)) for rows in table.database.scan() for _, value in rows)
     return sorted((entry for entry in entries if not entry.remove), key=lambda entry: entry.word.casefold())
 
 
 async def _read_table(
-    cluster: Cluster, role: str, changelog: str, to_change: Callable[[Record, Origin], Change]
+    cluster: Cluster, role: str, changelog: str, is_row: RowCheck, to_change: Callable[[Record, Origin], Change]
 ) -> Table:
     """The changelog, then what was sent but no worker has handled: a retraction right after a send must see that."""
-    topics, table = await ensure_topics(cluster, [role, changelog], create=False), Table(Database())
+    topics, table = await ensure_topics(cluster, [role, changelog], create=False), Table(Database(), is_row)
     handled = await committed_offsets(cluster, cluster.group("feedback"))
     async for _, records in read_topic(cluster, topics[changelog]):
-        table.apply(changes_in(records))
+        apply_records(table, topics[changelog].name, records)
     async for _, records in read_topic(cluster, topics[role], handled):
         changes = []
         for record in records:

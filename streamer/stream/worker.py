@@ -92,7 +92,7 @@ class Worker:
 
         app = new_app(cluster.prefix)
         folder = service.data_dir or platformdirs.user_cache_path("streamer") / "workers" / cluster.prefix
-        self._tables = Tables(enricher, DataFolder(folder, enricher), sink)
+        self._tables = Tables(enricher, DataFolder(folder, enricher), sink, metrics)
         await self._tables.connect(app, cluster, stack)
         self._channels: Channels = add_agents(app, posts, feedback, sink, self._fail)
         await enter(running(app))

@@ -6,93 +6,113 @@ with the revision and base that they are of; counts that do not match the rows a
 
 import fcntl
 import logging
-import sqlite3
+import os
+import shutil
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from streamer import model_folder
 from streamer.enricher import Enricher
-from streamer.errors import StreamerError
 from streamer.logs import fields
-from streamer.tables.database import Database
+from streamer.tables.database import IN_MEMORY, Database, DatabaseError
 from streamer.tables.labels import LabelTable
 from streamer.tables.table import Table
 from streamer.tables.vocabulary import VocabularyTable
-
-T = TypeVar("T", bound=Table)
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
 
 
 class DataFolder:
+    """Opens the tables, which are named `model` and `vocabulary`, and saves them."""
+
     def __init__(self, path: Path, enricher: Enricher) -> None:
-        """A folder that another worker holds is left to it, and this one keeps its tables in temporary files."""
+        """If another worker holds the folder, or it cannot be made, the tables are kept in temporary files."""
         self._enricher, self._counts_of = enricher, dict[str, Any]()
-        self._path: Path | None = path
-        self._databases: dict[str, Path] = {}
+        self._path: Path | None = None
         try:
             path.mkdir(parents=True, exist_ok=True, mode=0o700)
             self._lock = (path / "lock").open("w")
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            log.warning(
-                "Another worker has the data folder, so the tables are read from Kafka", extra=fields(path=path)
-            )
-            self._path = None
+            self._path = path
         except OSError as error:
-            raise StreamerError(f"Cannot use {path} as the data folder: {error.strerror}. See --data-dir.") from None
+            cause = "Another worker has it" if isinstance(error, BlockingIOError) else error.strerror
+            message = "The data folder cannot be used, so the tables are read from Kafka"
+            log.warning(message, extra=fields(path=path, cause=cause))
 
-    def open_vocabulary(self, changelog: str, end: int) -> None:
-        """Give the enricher the table cached for this changelog, which ends at this offset, or else an empty one."""
-        self._enricher.vocabulary_table = self._open("vocabulary", changelog, end, VocabularyTable)
+    def open(self, name: str, changelog: str, end: int) -> Table:
+        """The table cached for this changelog, which ends at this offset, or an empty one. Raises DatabaseError."""
+        if self._path is None:
+            return self._table(name, Database())
+        path = self._path / f"{name}-v{FORMAT_VERSION}-{changelog}.sqlite"
+        if path in (cached := self._files(name)):
+            with suppress(DatabaseError):
+                database = Database(path)
+                if database.revision < end and database.is_whole():
+                    return self._table(name, database)
+                database.close()
+        if cached:
+            log.warning("The cached table is stale or damaged, and is rebuilt from Kafka", extra=fields(table=name))
+        for file in cached:
+            try:
+                file.unlink(missing_ok=True)
+            except OSError as error:
+                raise DatabaseError(f"Cannot remove {file}: {error.strerror}.") from None
+        return self._table(name, Database(path))
 
-    def open_labels(self, changelog: str, end: int) -> None:
-        table = self._open("model", changelog, end, lambda database: LabelTable(database, self._enricher.classifier))
-        self._enricher.label_table = table
-        if self._path and table.revision and not self._restore_counts(self._path / "counts", table):
+    def open_in_memory(self, name: str) -> Table:
+        """An empty table in place of one that failed. Its files go, as no retraction would reach their texts."""
+        for file in self._files(name):
+            with suppress(OSError):
+                file.unlink()
+        return self._table(name, Database(IN_MEMORY))
+
+    def commit(self, table: Table) -> None:
+        """Raises DatabaseError."""
+        if isinstance(table.database.place, Path) and not os.fstat(self._lock.fileno()).st_nlink:
+            table.database.fail("the data folder was deleted")  # Another worker is now free to make it again.
+        table.database.commit()
+
+    def save_counts(self, table: LabelTable) -> None:
+        """Raises DatabaseError if the rows that they are of cannot be committed."""
+        if not (isinstance(place := table.database.place, Path) and table.revision):
+            return
+        if self._counts_of != (now := self._identity(place, table)):
+            self.commit(table)
+            settings = {"of": now, "ignored": table.ignored}
+            try:
+                model_folder.save(place.parent / "counts", "counts", FORMAT_VERSION, settings, table.learner.state())
+                self._counts_of = now
+            except model_folder.ModelError as error:
+                log.warning("The counts cannot be saved, so the next start sums them", extra=fields(cause=error))
+                shutil.rmtree(place.parent / "counts", ignore_errors=True)  # Leaves the room to the rows
+
+    def _table(self, name: str, database: Database) -> Table:
+        if name == "vocabulary":
+            return VocabularyTable(database)
+        table = LabelTable(database, self._enricher.classifier)
+        if table.revision and not self._restore_counts(Path(database.place), table):
             log.info("Counting the stored labels again")
             table.recount()
+        return table
 
-    def save_counts(self) -> None:
-        table = self._enricher.label_table
-        if self._path and table.revision and self._counts_of != (now := self._identity(table)):
-            table.database.commit()
-            settings = {"of": now, "ignored": table.ignored}
-            model_folder.save(self._path / "counts", "counts", FORMAT_VERSION, settings, table.learner.state())
-            self._counts_of = now
+    def _files(self, name: str) -> list[Path]:
+        with suppress(OSError):
+            return list(self._path.glob(f"{name}-v*-*.sqlite*")) if self._path else []
+        return []
 
-    def _identity(self, table: LabelTable) -> dict[str, Any]:
-        rows = [self._databases["model"].name, table.revision, table.database.checksum]
-        return {"base": self._enricher.base, "rows": rows}
+    def _identity(self, place: Path, table: LabelTable) -> dict[str, Any]:
+        return {"base": self._enricher.base, "rows": [place.name, table.revision, table.database.checksum]}
 
-    def _restore_counts(self, path: Path, table: LabelTable) -> bool:
+    def _restore_counts(self, place: Path, table: LabelTable) -> bool:
         try:
-            stored = model_folder.load(path, "counts", FORMAT_VERSION)
-            if stored.settings["of"] != self._identity(table):
+            stored = model_folder.load(place.parent / "counts", "counts", FORMAT_VERSION)
+            if stored.settings["of"] != self._identity(place, table):
                 return False
             table.learner.restore(stored.arrays)
         except (model_folder.ModelError, ValueError):
             return False
         table.ignored, self._counts_of = Counter(stored.settings["ignored"]), stored.settings["of"]
         return True
-
-    def _open(self, name: str, changelog: str, end: int, make: Callable[[Database], T]) -> T:
-        if self._path is None:
-            return make(Database())
-        path = self._databases[name] = self._path / f"{name}-v{FORMAT_VERSION}-{changelog}.sqlite"
-        cached = list(self._path.glob(f"{name}-v*-*.sqlite*"))
-        if path in cached:
-            with suppress(sqlite3.Error, AttributeError, TypeError):  # Damage can also change a column's type.
-                database = Database(path)
-                if database.revision < end and database.is_whole():
-                    return make(database)
-                database.close()
-        if cached:
-            log.warning("The cached table is stale or damaged, and is rebuilt from Kafka", extra=fields(table=name))
-        for file in cached:
-            file.unlink(missing_ok=True)
-        return make(Database(path))

@@ -8,8 +8,11 @@ import orjson
 from streamer.feeds.records import Label
 from streamer.sentiment import Classifier, Learner, text_keys
 from streamer.tables.database import Database
-from streamer.tables.table import Change, Origin, Row, Table, change, read_row
+from streamer.tables.table import Change, Origin, Row, Table, change, has_types, read_row
 from streamer.text.tokeniser import tokenise
+
+_TYPES = {"text": str, "corrected_text": str, "fields": dict}
+_OWN_FIELDS = frozenset({"source", "id", "text", "label"})
 
 
 def label_change(label: Label, corrected_text: str, origin: Origin) -> Change:
@@ -24,6 +27,18 @@ def label_change(label: Label, corrected_text: str, origin: Origin) -> Change:
     return change((label.source, label.id), row, origin)
 
 
+def is_label_row(key: bytes, row: Row) -> bool:
+    source, label_id = orjson.loads(key)
+    label, fields = row["label"], row.get("fields", {})
+    orjson.dumps(fields)  # orjson reads deeper nesting than an export could write.
+    return (
+        key == orjson.dumps((str(source), str(label_id)))
+        and (label is None or (type(label) is str and label != "" and "text" in row))
+        and has_types(row, _TYPES)
+        and _OWN_FIELDS.isdisjoint(fields)
+    )
+
+
 def stored_label(key: bytes, value: bytes) -> Label:
     (source, label_id), row = orjson.loads(key), read_row(value)
     return Label(source, label_id, row["label"], row.get("text", ""), row.get("fields", {}))
@@ -32,7 +47,7 @@ def stored_label(key: bytes, value: bytes) -> Label:
 class LabelTable(Table):
     def __init__(self, database: Database, classifier: Classifier) -> None:
         """The counts start empty: if the database has rows, `recount` or restore them."""
-        super().__init__(database)
+        super().__init__(database, is_label_row)
         self.learner = Learner(classifier)
         self.classes = {label.casefold(): number for number, label in enumerate(classifier.labels)}
         self.ignored: Counter[str] = Counter()

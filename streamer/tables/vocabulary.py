@@ -1,11 +1,15 @@
 """The vocabulary table: a row for each word or phrase that the user has protected, forced or removed."""
 
+import orjson
+
 from streamer.feeds.decoding import repaired
 from streamer.feeds.records import Entry, Record, read_entry
 from streamer.feeds.refusals import Reason, Refused
 from streamer.spelling import Vocabulary
 from streamer.tables.database import Database
-from streamer.tables.table import Change, Origin, Row, Table, change, read_row
+from streamer.tables.table import Change, Origin, Row, Table, change, has_types, read_row
+
+_TYPES = {"word": str, "replacement": str, "remove": bool}
 
 
 def entry_key(entry: Entry) -> str:
@@ -25,13 +29,17 @@ def entry_change(entry: Entry, origin: Origin) -> Change:
     return change(entry_key(entry), entry.record(), origin)
 
 
+def is_entry_row(key: bytes, row: Row) -> bool:
+    return has_types(row, _TYPES) and key == orjson.dumps(Vocabulary.normalise(row["word"]))
+
+
 def stored_entry(row: Row) -> Entry:
     return Entry(row["word"], row.get("replacement"), row.get("remove", False))
 
 
 class VocabularyTable(Table):
     def __init__(self, database: Database) -> None:
-        super().__init__(database)
+        super().__init__(database, is_entry_row)
         self.vocabulary = Vocabulary()
         for rows in self.database.scan():
             self._replace([], [read_row(value) for _, value in rows])

@@ -11,7 +11,8 @@ from prometheus_client import Counter, Gauge
 from streamer.feeds.records import Entry
 from streamer.feeds.refusals import Refused
 from streamer.metrics import ERRORS, WINDOW_SECONDS, WORDS
-from streamer.tables.table import Origin, read_row
+from streamer.tables.database import DatabaseError
+from streamer.tables.table import Origin
 from streamer.tables.vocabulary import entry_change, stored_entry
 from streamer.web.backend import Backend
 from streamer.web.responses import json_response
@@ -84,11 +85,10 @@ class Activity:
 
     def _is_protected(self, word: str) -> bool:
         try:
-            key = entry_change(Entry(word), Origin()).key
-        except Refused:
+            rows = self._enricher.vocabulary_table.get([entry_change(Entry(word), Origin()).key])
+        except (Refused, DatabaseError):
             return False
-        rows = self._enricher.vocabulary_table.database.get([key]).values()
-        return any(not (entry.remove or entry.replacement) for entry in map(stored_entry, map(read_row, rows)))
+        return any(not (entry.remove or entry.replacement) for entry in map(stored_entry, rows.values()))
 
 
 def _series(counts: np.ndarray) -> dict[str, Any]:

@@ -14,7 +14,7 @@ FAR = 10**9
 def opened(path, changelog="aa", end=FAR):
     enricher = Enricher()
     folder = DataFolder(path, enricher)
-    folder.open_labels(changelog, end)
+    enricher.label_table = folder.open("model", changelog, end)
     return enricher, folder
 
 
@@ -27,7 +27,7 @@ def crash(enricher, folder):
 def saved(path, labels):
     enricher, folder = opened(path)
     enricher.learn(labels)
-    folder.save_counts()
+    folder.save_counts(enricher.label_table)
     info = enricher.model_info()
     crash(enricher, folder)
     return info
