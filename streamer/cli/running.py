@@ -1,6 +1,9 @@
 """Running a command's coroutine until it ends or a signal ends it."""
 
+import os
 import signal
+import sys
+import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -11,6 +14,8 @@ from streamer.errors import StreamerError
 T = TypeVar("T")
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_RETRY_SECONDS = 0.002
+_EXIT_SECONDS = 1.0
 
 
 def interrupt_on_signals() -> None:
@@ -18,6 +23,23 @@ def interrupt_on_signals() -> None:
     for number in _SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, signal.default_int_handler)
+    sys.unraisablehook = _interrupt_again
+
+
+def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops an exception that is raised in a finaliser or in a callback from C, and the compiler runs many."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS)
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def _exit_despite_threads() -> None:
+    """Python waits at exit for any thread that is still at work, and one that is compiling cannot be cancelled."""
+    timer = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False) -> T:
@@ -47,7 +69,10 @@ def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False) -> 
         # Not asyncio.run, which waits for every task: aiokafka's retry a broker that is away through cancellation.
         return loop.run_until_complete(main())
     except (asyncio.CancelledError, KeyboardInterrupt):
-        raise click.exceptions.Exit(0) if endless else click.Abort() from None
+        if not endless:
+            raise click.Abort() from None
+        click.get_current_context().call_on_close(_exit_despite_threads)  # Once the command has tidied up
+        raise click.exceptions.Exit(0) from None
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]

@@ -87,7 +87,7 @@ class Worker:
         await position_new_group(cluster, cluster.group("posts"), list(inputs), service.start)
         metrics, sink = Metrics(enricher, service.metric_source), await enter(open_sink(cluster, topics))
         posts, feedback = PostWork(enricher, sink, metrics, inputs), FeedbackWork(enricher, sink, metrics)
-        enricher.warm_up()
+        await asyncio.to_thread(enricher.warm_up)  # A first compile is long, and the loop must hear signals.
         posts.try_known_good(TopicPartition(topics["posts"].name, 0))
 
         app = new_app(cluster.prefix)
