@@ -17,6 +17,7 @@ from streamer.feeds.records import Entry, Label, Record, read_label
 from streamer.feeds.refusals import Refused
 from streamer.tables.vocabulary import read_checked_entry
 from streamer.web.backend import Backend
+from streamer.web.connections import READ_BYTES, Connection
 from streamer.web.responses import Problem, json_response
 
 T = TypeVar("T")
@@ -86,11 +87,20 @@ async def _read(request: web.Request, what: str, field: str, read: Callable[[Rec
 
 async def _body(request: web.Request) -> bytes:
     """One that declares itself too large is refused without being read."""
+    connection, content = Connection.of(request), request.content
+    pieces, size = [bytearray()], 0  # One buffer that grew and moved would leave holes of several times its size.
     try:
-        if (request.content_length or 0) <= MAX_BODY_BYTES:
-            return await request.read()
-    except web.HTTPRequestEntityTooLarge:
-        pass
+        while max(size, request.content_length or 0) <= MAX_BODY_BYTES:
+            connection.hold_body(size)
+            if content.at_eof():
+                connection.body_read()
+                return b"".join(pieces)
+            if len(pieces[-1]) >= READ_BYTES:
+                pieces.append(bytearray())
+            pieces[-1] += (data := await content.readany())
+            size += len(data)
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
         raise Problem(400, "bad_body", "The body is cut short, or is not encoded as its headers say.") from None
+    finally:
+        pieces.clear()  # An exception's traceback would keep them until the next garbage collection.
     raise Problem(413, "request_entity_too_large", f"A body may hold at most {MAX_BODY_BYTES:,} bytes.")

@@ -149,7 +149,9 @@ components:
             properties:
               status: {type: string}
     Refusal:
-      description: 400 for a bad record, 401 and 403 for access, 413 past a limit, and 503 for one to send again.
+      description: >-
+        400 for a bad record, 401 and 403 for access, 408 for a request that took over 30 seconds to arrive,
+        413 and 431 past a limit, and 503 for one to send again.
       content:
         application/json:
           schema:
@@ -177,7 +179,10 @@ components:
       description: Any other field is passed on, under the event's `meta`.
       required: [text]
       properties:
-        text: {type: string, maxLength: 65536}
+        text:
+          type: [string, "null"]
+          maxLength: 65536
+          description: Empty, blank or null text gives an event whose `sentiment` is null.
         id: {$ref: "#/components/schemas/Name"}
         source: {$ref: "#/components/schemas/Name"}
         created_at: {type: [string, number, "null"], description: A date and time or a Unix time.}
@@ -207,7 +212,7 @@ components:
             errors: {type: integer, minimum: 0, description: The corrections that were not forced.}
         sentiment:
           type: [object, "null"]
-          description: Null for a language that the models do not cover.
+          description: Null for a post with no text, or in a language that the models do not cover.
           required: [label, scores]
           properties:
             label: {type: string, examples: [negative, neutral, positive]}

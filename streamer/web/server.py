@@ -1,8 +1,10 @@
 """The worker's HTTP server."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import cast
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -13,8 +15,9 @@ from streamer.settings import Http
 from streamer.web import page
 from streamer.web.access import Access
 from streamer.web.activity import Activity
-from streamer.web.api import MAX_BODY_BYTES, Api
+from streamer.web.api import Api
 from streamer.web.backend import Backend
+from streamer.web.connections import READ_BYTES, Connection, Connections
 from streamer.web.responses import Problem, json_response
 
 log = logging.getLogger(__name__)
@@ -26,8 +29,12 @@ def application(settings: Http, backend: Backend) -> web.Application:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            access.check(request)
-            return await handler(request)
+            (connection := Connection.of(request)).headers_read()
+            try:
+                access.check(request)
+                return await handler(request)
+            finally:
+                connection.answered(request)
         except Problem as problem:
             return problem.response
         except web.HTTPClientError as error:
@@ -42,7 +49,7 @@ def application(settings: Http, backend: Backend) -> web.Application:
         encode, content_type = choose_encoder(request.headers.get("Accept", ""))
         return web.Response(body=encode(backend.metrics.registry), headers={"Content-Type": content_type})
 
-    app = web.Application(middlewares=[guard], client_max_size=MAX_BODY_BYTES)
+    app = web.Application(middlewares=[guard])
     probes = web.get("/healthz", _probe(backend.probes.unhealthy)), web.get("/readyz", _probe(backend.probes.not_ready))
     app.add_routes([web.get("/metrics", metrics), *probes, *Api(backend).routes()])
     app.add_routes([web.get("/activity", Activity(backend).answer), *page.routes()])
@@ -68,15 +75,20 @@ def _probe(fault: Callable[[], str | None]) -> Handler:
 @asynccontextmanager
 async def serving(settings: Http, backend: Backend) -> AsyncIterator[str]:
     """Serve until the context ends, and give the address."""
-    runner = web.AppRunner(application(settings, backend), access_log=None, shutdown_timeout=0.5)
-    await runner.setup()
-    try:
+    app, connections = application(settings, backend), Connections()
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, read_bufsize=READ_BYTES)
+    async with AsyncExitStack() as stack:
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        new_handler = cast(web.Server, runner.server)
         try:
-            await web.TCPSite(runner, settings.http_host, settings.http_port).start()
+            server = await asyncio.get_running_loop().create_server(
+                lambda: Connection(new_handler(), connections), settings.http_host, settings.http_port, backlog=128
+            )
         except (OSError, OverflowError) as error:
             place, cause = f"{settings.http_host}:{settings.http_port}", str(error).rpartition(": ")[2]
             raise StreamerError(f"Cannot serve HTTP on {place}: {cause}. Choose another with --http-port.") from None
-        host, port = runner.addresses[0][:2]
+        stack.callback(server.close)
+        stack.callback(asyncio.create_task(connections.enforce_deadlines()).cancel)
+        host, port = server.sockets[0].getsockname()[:2]
         yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    finally:
-        await runner.cleanup()
