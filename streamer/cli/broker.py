@@ -23,17 +23,29 @@ kafka_port_option = option(
 @option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Where Kafka keeps its topics, under kafka/. Default: in the user's data folder.",
+    help="Where Kafka keeps its topics. Default: in the user's data folder.",
 )
-def command(kafka_port: int, data_dir: Path | None) -> None:
-    """Run a one-node Apache Kafka on this machine, until Ctrl-C."""
+@option(
+    "--nodes",
+    type=click.Choice([1, 3]),
+    default=1,
+    show_default=True,
+    help="Three nodes listen on consecutive ports, keep their own topics, and go on if one is killed.",
+)
+def command(kafka_port: int, data_dir: Path | None, nodes: int) -> None:
+    """Run Apache Kafka on this machine, until Ctrl-C."""
     import platformdirs
 
+    from streamer.local.cluster import LocalCluster
     from streamer.local.kafka import LocalKafka
 
     interrupt_on_signals()
-    folder = (data_dir or platformdirs.user_data_path("streamer")) / "kafka"
-    with suppress(KeyboardInterrupt), LocalKafka(folder, kafka_port, note) as kafka:
+    root = data_dir or platformdirs.user_data_path("streamer")
+    kafka = (
+        LocalKafka(root / "kafka", kafka_port, note)
+        if nodes == 1
+        else LocalCluster(root / "kafka-cluster", kafka_port, note)
+    )
+    with suppress(KeyboardInterrupt), kafka:
         note(f"Kafka is listening on {kafka.address}, with its data in {kafka.folder}. Ctrl-C stops it.")
-        kafka.process.wait()
-        raise kafka.failure()
+        kafka.wait()

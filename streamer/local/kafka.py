@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 from streamer.errors import StreamerError
 from streamer.local.java import find_java, kafka_classpath
@@ -56,13 +56,14 @@ class LocalKafka:
         config: Mapping[str, object] | None = None,
         listeners: Mapping[str, int] | None = None,
         format_options: Sequence[str] = (),
+        controller_port: int = 0,
     ) -> None:
         """Port 0 takes a free one. `listeners` has the port of each further protocol, such as SASL_SSL."""
         self.folder, self.port, self._say = folder.resolve(), port or free_port(), say
         self.address = f"{HOST}:{self.port}"
         self.log = self.folder / "kafka.log"
         self._listeners = {"PLAINTEXT": self.port, **(listeners or {})}
-        self._config, self._format_options = config or {}, format_options
+        self._config, self._format_options, self._controller_port = config or {}, format_options, controller_port
 
     def __enter__(self) -> Self:
         self.start()
@@ -73,6 +74,11 @@ class LocalKafka:
 
     def start(self) -> None:
         """Returns once the node takes connections. Raises StreamerError, which says what to do."""
+        self.launch()
+        self.wait_until_listening()
+
+    def launch(self) -> None:
+        """Start the node's process without waiting for it, since a node of a cluster needs the others to come up."""
         try:
             socket.create_server((HOST, self.port)).close()
         except (OSError, OverflowError):
@@ -89,11 +95,13 @@ class LocalKafka:
             if self._spawn([*java, *storage]).wait():
                 raise self.failure()
         self.process = self._spawn([*java, "kafka.Kafka", config])
+
+    def wait_until_listening(self) -> None:
+        """Kill the node if it does not come up."""
         try:
-            self._wait_until_listening()
+            self._wait_for_an_answer()
         except BaseException:
-            self.process.kill()
-            self.process.wait()
+            self.kill()
             raise
 
     def stop(self) -> None:
@@ -101,8 +109,16 @@ class LocalKafka:
         try:
             self.process.wait(_STOP_SECONDS)
         except (subprocess.TimeoutExpired, KeyboardInterrupt):
-            self.process.kill()
-            self.process.wait()
+            self.kill()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def wait(self) -> NoReturn:
+        """Wait until the node ends by itself, and raise a StreamerError that says why."""
+        self.process.wait()
+        raise self.failure()
 
     def failure(self) -> StreamerError:
         """Why the node ended by itself."""
@@ -126,7 +142,7 @@ class LocalKafka:
 
     def _write_config(self) -> str:
         listeners = ",".join(f"{protocol}://{HOST}:{port}" for protocol, port in self._listeners.items())
-        controller = f"{HOST}:{free_port()}"
+        controller = f"{HOST}:{self._controller_port or free_port()}"
         config = {
             **_ONE_NODE,
             "log.dirs": self.folder / "log",
@@ -139,7 +155,7 @@ class LocalKafka:
         path.write_text("".join(f"{name}={_escaped(value)}\n" for name, value in config.items()))
         return str(path)
 
-    def _wait_until_listening(self) -> None:
+    def _wait_for_an_answer(self) -> None:
         """Kafka binds the port early but answers only once it has started, so ask it for its API versions."""
         request, deadline = bytes.fromhex("0000000a 0012 0000 00000000 ffff"), time.monotonic() + _START_SECONDS
         while self.process.poll() is None:

@@ -52,6 +52,15 @@ def test_the_brokers_data_outlives_a_restart(tmp_path):
             assert len(rig.records("posts")) == count
 
 
+@pytest.mark.system
+def test_three_brokers_hold_a_replica_each(tmp_path):
+    with interrupted_at_the_end("broker", "--nodes", 3, "--kafka-port", 0, "--data-dir", tmp_path) as lines:
+        rig = Rig(line_with(lines, "listening").split()[4].rstrip(","), tmp_path)
+        rig.run("send", "--format", "text", input="hello")
+        (topic,) = rig.admin.list_topics(timeout=30).topics.values()
+        assert {len(partition.replicas) for partition in topic.partitions.values()} == {3}
+
+
 def test_the_demo_plays_a_users_feed(tmp_path):
     (tmp_path / "mine.csv").write_text("source,text\nshop,The servce was terible\n")
     with interrupted_at_the_end("demo", "--feed", tmp_path / "mine.csv", "--kafka-port", 0, "--http-port", 0) as lines:
