@@ -14,7 +14,15 @@ from contextlib import closing, suppress
 import orjson
 import psutil
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewTopic, OffsetSpec
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewPartitions,
+    NewTopic,
+    OffsetSpec,
+)
 from prometheus_client.parser import text_string_to_metric_families
 
 from streamer.local.kafka import die_with_parent, free_port
@@ -31,6 +39,16 @@ def until(condition, seconds=60, every=0.05):
         assert time.monotonic() < deadline, f"still waiting after {seconds} s"
         time.sleep(every)
     return value
+
+
+def unless_kafka_fails(condition):
+    """The condition, which counts as false while the broker is starting, loading or handing over."""
+
+    def tried():
+        with suppress(KafkaException):
+            return condition()
+
+    return tried
 
 
 def environment(**variables):
@@ -105,6 +123,11 @@ class Worker:
     def cpu_seconds(self):
         return sum(self.process.cpu_times()[:2])
 
+    def cap_memory(self, more_bytes):
+        """From now on, the worker fails if it allocates this much more."""
+        limit = self.process.memory_info().data + more_bytes
+        self.process.rlimit(psutil.RLIMIT_DATA, (limit, limit))
+
     def signal(self, number):
         self.process.send_signal(number)
 
@@ -152,11 +175,10 @@ class Rig:
 
     def create(self, role, partitions=1, config=None):
         def created():
-            with suppress(KafkaException):  # A topic that was just deleted lingers for a moment.
-                topic = NewTopic(self.topic(role), partitions, 1, config=config or {})
-                return self.admin.create_topics([topic])[topic.topic].result() is None
+            topic = NewTopic(self.topic(role), partitions, config=config or {})
+            return self.admin.create_topics([topic])[topic.topic].result() is None
 
-        until(created)
+        until(unless_kafka_fails(created))  # A topic that was just deleted lingers for a moment.
         until(lambda: self.partitions(role))
 
     def delete(self, role):
@@ -166,6 +188,10 @@ class Rig:
         changes = [ConfigEntry(k, str(v), incremental_operation=AlterConfigOpType.SET) for k, v in config.items()]
         resource = ConfigResource("topic", self.topic(role), incremental_configs=changes)
         self.admin.incremental_alter_configs([resource])[resource].result()
+
+    def add_partitions(self, role, total):
+        self.admin.create_partitions([NewPartitions(self.topic(role), total)])[self.topic(role)].result()
+        until(lambda: len(self.partitions(role)) == total)
 
     def partitions(self, role):
         found = self.admin.list_topics(timeout=30).topics.get(self.topic(role))
@@ -217,21 +243,25 @@ class Rig:
 
     def end(self, role):
         """The sum of the topic's end offsets."""
-        ends = self.admin.list_offsets({partition: OffsetSpec.latest() for partition in self.partitions(role)})
-        return sum(end.result().offset for end in ends.values())
+
+        def answer():
+            ends = self.admin.list_offsets({partition: OffsetSpec.latest() for partition in self.partitions(role)})
+            return [sum(end.result().offset for end in ends.values())]
+
+        return until(unless_kafka_fails(answer))[0]
 
     def committed(self, role="posts"):
         """The sum of the topic's committed offsets."""
         group = self.topic("feedback") if role in ("feedback", "vocabulary") else self.prefix
-        # librdkafka's admin call for this crashes the process if the broker has just restarted.
-        with closing(Consumer(self.client | {"group.id": group, "enable.auto.commit": False})) as consumer:
-            return sum(max(0, partition.offset) for partition in consumer.committed(self.partitions(role), 30))
+
+        def answer():
+            # librdkafka's admin call for this crashes the process if the broker has just restarted.
+            with closing(Consumer(self.client | {"group.id": group, "enable.auto.commit": False})) as consumer:
+                found = consumer.committed(self.partitions(role), 30)
+            return None if any(partition.error for partition in found) else [sum(max(0, p.offset) for p in found)]
+
+        return until(unless_kafka_fails(answer))[0]
 
     def drained(self, role="posts", seconds=90):
         """Wait until all of the topic is committed."""
-
-        def is_drained():
-            with suppress(KafkaException):  # The broker is starting.
-                return self.committed(role) == self.end(role)
-
-        until(is_drained, seconds, every=0.1)
+        until(unless_kafka_fails(lambda: self.committed(role) == self.end(role)), seconds, every=0.1)

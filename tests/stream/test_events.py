@@ -8,7 +8,6 @@ import pytest
 from aiokafka import AIOKafkaProducer
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import TopicPartition
-from confluent_kafka.admin import NewPartitions
 
 from tests import samples
 from tests.rig import KEPT, lines_of, until
@@ -142,7 +141,7 @@ def test_start_positions_a_group_only_once(rig, start, expected):
     rig.send("posts", samples.posts(1), partition=0, timestamp=1_777_888_799_000)
     rig.send("posts", samples.posts(1, 1), partition=0, timestamp=1_777_888_801_000)
     rig.worker("--start", start).stop()
-    rig.admin.create_partitions([NewPartitions(rig.topic("posts"), 3)])[rig.topic("posts")].result()
+    rig.add_partitions("posts", 3)
     rig.send("posts", samples.posts(1, 2), partition=1)
     rig.send("posts", samples.posts(1, 3), partition=2)
     rig.worker("--start", "latest")

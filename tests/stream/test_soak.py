@@ -1,7 +1,13 @@
+import pytest
+
+from benchmarks.cluster import local_rig
 from benchmarks.soak import Plan, Soak
+from streamer.local.cluster import LocalCluster
 
 
-def test_a_short_soak_loses_nothing(kafka, rig):
-    report = Soak(kafka, rig, Plan(posts=80_000, rate=2000, kills=1, pause_seconds=12)).run()
-    assert report["events"] + report["dead letters"] == 80_000 and report["dead letters"] > 500
-    assert report["repeats %"] < 35  # The pause alone holds back 30% of so short a feed.
+@pytest.mark.system
+def test_a_short_soak_on_three_brokers_loses_nothing():
+    with local_rig(LocalCluster) as (kafka, rig):
+        report = Soak(kafka, rig, Plan(posts=50_000, rate=1000, kills=1, broker_kills=1, pause_seconds=12)).run()
+    assert report["events"] + report["dead letters"] == report["records"] and report["dead letters"] > 300
+    assert report["repeats %"] < 20
