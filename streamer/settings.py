@@ -71,6 +71,11 @@ class Cluster:
 
     brokers: str = setting("127.0.0.1:9092", "Kafka's bootstrap servers, parted by commas.", metavar="HOST:PORT")
     prefix: str = setting("streamer", "Starts the name of each topic and group.", metavar="NAME")
+    kafka_timeout: int = setting(
+        45,
+        "Seconds that a command waits for a silent broker; 0 is for ever. A running worker always waits.",
+        metavar="N",
+    )
     partitions: int = setting(12, "For post and event topics that do not exist yet.", metavar="N")
     posts_topic: str | None = _name_setting("Raw posts.", ".posts")
     enriched_topic: str | None = _name_setting("Enriched events.", ".enriched")

@@ -34,11 +34,16 @@ def command() -> None:
 @settings("layout", FileLayout)
 @cluster_options
 def send(paths: list[Path], batch: str | None, layout: FileLayout, cluster: Cluster) -> None:
-    """Publish labels from files or standard input."""
-    tally = Counter[str]()
+    """Publish labels from files or standard input. One that the workers' model lacks is a bad row."""
+    from streamer.feeds.records import check_label
+    from streamer.stream.known_labels import workers_labels
+
+    tally, known = Counter[str](), run(lambda: workers_labels(cluster))
+    if known is None:
+        note("The labels cannot be checked: no worker has run yet, or we may not describe the workers' group.")
 
     def batches() -> Iterator[list["Label"]]:
-        for labels in files.labels():
+        for labels in files.labels(lambda label: known and check_label(label, known)):
             for label in labels:
                 if label.label and (name := batch or label.fields.get("batch") or files.name):
                     label.fields["batch"] = name

@@ -1,5 +1,6 @@
 """`streamer sample`"""
 
+import dataclasses
 import itertools
 
 import click
@@ -23,4 +24,12 @@ def command(rate: float, count: int | None, cluster: Cluster) -> None:
     note(f"Sending made-up posts to {cluster.topic('posts')}, {rate:g} a second.")
     batches = paced(itertools.islice(sample_posts(), count), rate)
     records = ([outgoing(post, []) for post in batch] async for batch in batches)
-    note(f"Sent {counted(run(lambda: publish(cluster, 'posts', records), endless=count is None), 'post')}.")
+    sent = 0
+
+    def on_confirmed(more: int) -> None:
+        nonlocal sent
+        sent += more
+
+    patient = dataclasses.replace(cluster, kafka_timeout=0) if count is None else cluster
+    run(lambda: publish(patient, "posts", records, on_confirmed=on_confirmed), endless=count is None)
+    note(f"Sent {counted(sent, 'post')}.")

@@ -11,6 +11,7 @@ from streamer.cli.options import files_argument, settings
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
 from streamer.cli.terminal import counted, note
+from streamer.errors import StreamerError
 from streamer.settings import Cluster, FileLayout
 
 
@@ -37,4 +38,11 @@ def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]],
     collect_rarely()
     headers = OWN_FORM if marked else []
     records = ([outgoing(item, headers) for item in items] for items in batches)
-    return run(lambda: publish(cluster, role, without_blocking(records), bad_row_reporter()))
+    confirmed: list[int] = []
+    try:
+        run(lambda: publish(cluster, role, without_blocking(records), bad_row_reporter(), confirmed.append))
+    except (StreamerError, click.Abort):
+        if confirmed:
+            note(f"Kafka confirmed the first {counted(sum(confirmed), 'record')}. Later ones may not have arrived.")
+        raise
+    return sum(confirmed)

@@ -5,6 +5,7 @@ Each reader takes over the record that it is given, and raises Refused if the re
 
 import hashlib
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -108,6 +109,13 @@ def read_label(record: Record, source: str | None = None) -> Label:
     label_id = label_id or hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
     source = _name(record.pop("source", None), "source", Reason.BAD_SOURCE) or source or UNKNOWN_SOURCE
     return Label(source, label_id, label, text, record) if label else Label(source, label_id, None, "", {})
+
+
+def check_label(label: Label, known: Sequence[str]) -> Label:
+    """Return the label, or raise Refused if it is not one of a model's."""
+    if label.label and label.label not in known and label.label not in map(str.casefold, known):
+        raise Refused(Reason.UNKNOWN_LABEL, f"the label {label.label[:40]!r} is not one of {', '.join(known)}", "label")
+    return label
 
 
 def read_entry(record: Record) -> Entry:

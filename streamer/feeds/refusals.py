@@ -30,6 +30,8 @@ class Reason(StrEnum):
     LABEL_MISSING = "label_missing"
     UNKNOWN_LABEL = "unknown_label"
     BAD_ENTRY = "bad_entry"
+    BATCH_TOO_LARGE = "batch_too_large"
+    BAD_BATCH = "bad_batch"
     OUTPUT_TOO_LARGE = "output_too_large"
     INTERNAL_ERROR = "internal_error"
 

@@ -3,40 +3,39 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.errors import KafkaError
 
 from streamer.errors import StreamerError
 from streamer.settings import Cluster
-from streamer.stream.aiokafka_internals import hand_over_plain_records, never_give_up, read_any_header_name
+from streamer.stream.aiokafka_internals import Admin, Consumer, Producer
 
 CONNECT_SECONDS = 15
 _STOP_SECONDS = 0.7
 FETCH_BYTES = 4 * 1024 * 1024
+METADATA_AGE_MS = 3000
+"""An added partition or a deleted topic is noticed within this time."""
 
 
-def admin(cluster: Cluster) -> AbstractAsyncContextManager[AIOKafkaAdminClient]:
-    return _started(AIOKafkaAdminClient(**_connection(cluster)), cluster)
+def admin(cluster: Cluster) -> AbstractAsyncContextManager[Admin]:
+    return _started(Admin(**_connection(cluster)), cluster)
 
 
-def consumer(cluster: Cluster, **options: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
-    """It never commits by itself, and never sees an aborted transaction."""
-    hand_over_plain_records()
-    read_any_header_name()
+def consumer(cluster: Cluster, **options: Any) -> AbstractAsyncContextManager[Consumer]:
+    """A consumer that never commits by itself, and never sees an aborted transaction."""
     ours = {"enable_auto_commit": False, "isolation_level": "read_committed", "fetch_max_bytes": FETCH_BYTES}
-    return _started(AIOKafkaConsumer(**_connection(cluster), **(ours | options)), cluster)
+    return _started(Consumer(**_connection(cluster), **(ours | options)), cluster)
 
 
-def producer(cluster: Cluster, **options: Any) -> AbstractAsyncContextManager[AIOKafkaProducer]:
-    """It waits for all replicas, keeps order through retries, and retries for as long as the broker is away."""
-    client = AIOKafkaProducer(**_connection(cluster), enable_idempotence=True, **options)
-    never_give_up(client)
-    return _started(client, cluster)
+def producer(
+    cluster: Cluster, topics: Iterable[str], request_bytes: int, **options: Any
+) -> AbstractAsyncContextManager[Producer]:
+    """A producer that waits for all replicas, keeps order through retries, and retries while the broker is away."""
+    options |= _connection(cluster)
+    return _started(Producer(topics, request_bytes, metadata_max_age_ms=METADATA_AGE_MS, **options), cluster)
 
 
 @asynccontextmanager
@@ -47,7 +46,7 @@ async def _started(client: Any, cluster: Cluster) -> AsyncIterator[Any]:
         logger.propagate = False
         try:
             await asyncio.wait_for(client.start(), CONNECT_SECONDS)
-        except (KafkaError, OSError, ValueError) as error:
+        except (KafkaError, OSError, RuntimeError, ValueError) as error:
             raise StreamerError(_why_not(cluster, causes.last or str(error))) from None
         finally:
             logger.removeHandler(causes)
@@ -55,7 +54,7 @@ async def _started(client: Any, cluster: Cluster) -> AsyncIterator[Any]:
         yield client
     finally:
         # All that matters has been awaited by now, and a broker that is away must not hold up the exit.
-        stopping = asyncio.ensure_future(client.close() if isinstance(client, AIOKafkaAdminClient) else client.stop())
+        stopping = asyncio.ensure_future(client.stop())
         await asyncio.wait([stopping], timeout=_STOP_SECONDS)
         stopping.add_done_callback(lambda task: task.cancelled() or task.exception())
         stopping.cancel()

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from aiokafka import TopicPartition
 
 from streamer.feeds.refusals import Reason, Refused
-from streamer.stream.sink import Headers, Output
+from streamer.stream.record_batches import Headers, Unreadable
+from streamer.stream.sink import Output
 from streamer.stream.topics import Topic
 
 _PREFIX = "streamer.error."
@@ -30,6 +31,8 @@ class Letter(NamedTuple):
     """How often the record had been sent again when it was refused."""
     truncated: bool = False
     """The record was too large to copy, and is whole only on its own topic."""
+    last_offset: int | None = None
+    """Where a batch that could not be read ends, if the letter stands for one."""
 
     def as_json(self) -> dict[str, Any]:
         def text(data: bytes | None) -> str | None:
@@ -46,15 +49,18 @@ def read_letter(record: Any) -> Letter | None:
     try:
         place = ours["topic"].decode(), int(ours["partition"]), int(ours["offset"]), int(ours["timestamp"])
         why = ours["stage"].decode(), ours["reason"].decode(), int(ours.get("replays", 0)), "truncated" in ours
+        last_offset = int(ours["last_offset"]) if "last_offset" in ours else None
     except (KeyError, ValueError):
         return None
-    return Letter(*place, record.key, record.value, headers, *why)
+    return Letter(*place, record.key, record.value, headers, *why, last_offset)
 
 
 def add_letter(output: Output, topic: Topic, origin: TopicPartition, record: Any, stage: str, reason: Reason) -> None:
     """A letter too large for the topic keeps only the start of its value."""
     facts = {"topic": origin.topic, "partition": origin.partition, "offset": record.offset}
     facts |= {"timestamp": record.timestamp, "stage": stage, "reason": reason}
+    if type(record) is Unreadable:
+        facts |= {"offset": record.first_offset, "last_offset": record.offset, "truncated": "true"}
     if replays := getattr(record, "replays", 0):
         facts["replays"] = replays
     with suppress(Refused):

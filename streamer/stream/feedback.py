@@ -15,7 +15,7 @@ from streamer.events import UNSCORED, Corrected
 from streamer.feeds.decoding import decode
 from streamer.feeds.reader import OWN_FORM_READER
 from streamer.feeds.records import Label, Record, read_entry, read_label
-from streamer.feeds.refusals import Refused, Skip
+from streamer.feeds.refusals import Refused
 from streamer.stream.batches import Part
 from streamer.stream.sink import Output
 from streamer.stream.work import Work
@@ -52,7 +52,7 @@ class FeedbackWork(Work):
         items = []
         for record in part[1]:
             if record.value is None:
-                self.skip(output, Skip.TOMBSTONE)
+                self.is_tombstone(output, part[0], record)
                 continue
             try:
                 items.append(read(record_in(record.value), Origin(record.offset, record.timestamp)))

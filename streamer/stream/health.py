@@ -9,7 +9,9 @@ from collections.abc import Callable, Sequence
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
+from streamer.logs import fields
 from streamer.metrics import Metrics
+from streamer.stream.sink import Sink
 from streamer.stream.source import Source
 from streamer.stream.tables import Tables
 
@@ -24,9 +26,14 @@ STALL_SECONDS = 120.0
 
 class Health:
     def __init__(
-        self, tables: Tables, sources: Sequence[Source], metrics: Metrics, clock: Callable[[], float] = time.monotonic
+        self,
+        tables: Tables,
+        sources: Sequence[Source],
+        sink: Sink,
+        metrics: Metrics,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._tables, self._sources, self._metrics, self._clock = tables, sources, metrics, clock
+        self._tables, self._sources, self._sink, self._metrics, self._clock = tables, sources, sink, metrics, clock
         self.stopping = False
         self._heard = self._reachable_since = clock()
         self._ends: dict[TopicPartition, int] = {}
@@ -43,6 +50,8 @@ class Health:
             return "stopping"
         if self._clock() - self._heard > _AWAY_SECONDS:
             return "the broker is away"
+        if missing := self._sink.missing_topics():
+            return f"the topic {missing[0]} is missing"
         if not self._tables.caught_up:
             return "reading the tables"
         if any(self._heard - moved > _TABLE_STALL_SECONDS for _, moved in self._advanced.values()):
@@ -70,6 +79,8 @@ class Health:
                 if away:
                     log.info("The broker is back")
                 away = False
+            if missing := self._sink.missing_topics():
+                log.warning("A topic is missing; waiting for it", extra=fields(topics=missing))
             await asyncio.sleep(_PROBE_SECONDS)
 
     def heard(self, ends: dict[TopicPartition, int]) -> None:

@@ -75,8 +75,8 @@ class PostWork(Work):
         reader, place, kept = self._readers.get(origin.topic, OWN_FORM_READER), f"{origin.topic}:{origin.partition}", []
         for record in records:
             if (value := record.value) is None:
-                self.skip(output, Skip.TOMBSTONE)
-                kept.append(record)
+                if self.is_tombstone(output, origin, record):
+                    kept.append(record)
                 continue
             try:
                 found = reader.posts(decode(value)) if reader.is_plain else _posts_in_layout(reader, record)

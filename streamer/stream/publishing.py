@@ -1,9 +1,9 @@
 """Publishing from the command line: posts, labels and vocabulary entries."""
 
 import asyncio
+import sys
 import threading
-import zlib
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import Future
 from typing import TypeVar
@@ -12,8 +12,11 @@ import orjson
 
 from streamer.feeds.records import Entry, Label, Post
 from streamer.settings import Cluster
-from streamer.stream.sink import Headers, Outgoing, open_sink
-from streamer.stream.topics import ensure_topics
+from streamer.stream.partitioner import partition_of
+from streamer.stream.patience import patience
+from streamer.stream.record_batches import Headers
+from streamer.stream.sink import Outgoing, Output, Sink, open_sink
+from streamer.stream.topics import Topic, ensure_topics
 
 T = TypeVar("T")
 
@@ -27,33 +30,58 @@ def outgoing(item: Post | Label | Entry, headers: Headers) -> Outgoing:
 
 
 async def publish(
-    cluster: Cluster, role: str, batches: AsyncIterable[Sequence[Outgoing]], on_bad_row: Callable[[str], None] = print
-) -> int:
-    """Returns how many records were sent, once the broker has all of them. The topic is created if it is missing.
+    cluster: Cluster,
+    role: str,
+    batches: AsyncIterable[Sequence[Outgoing]],
+    on_bad_row: Callable[[str], None] = print,
+    on_confirmed: Callable[[int], None] = lambda count: None,
+) -> None:
+    """Send records to one of our topics, which is created if it is missing, and return once the broker has them all.
 
-    A record that is too large for the topic goes to `on_bad_row`, and the others go on.
+    `on_confirmed` hears 0 once we are connected, and then how many more records the broker has, in order. A record
+    that is too large for the topic goes to `on_bad_row`, and the others go on. Raises StreamerError if the broker stays
+    away, even while no batch comes.
     """
-    topics, count = await ensure_topics(cluster, [role]), 0
-    topic, waiting = topics[role], deque[Awaitable[None]]()
-    async with open_sink(cluster, topics) as sink:
+    topics = await ensure_topics(cluster, [role])
+    unconfirmed: asyncio.Queue[tuple[Awaitable[None], int]] = asyncio.Queue(_IN_FLIGHT)
+
+    async def confirm_in_order() -> None:
+        while True:
+            confirmation, count = await unconfirmed.get()
+            async with patience(cluster):
+                await confirmation
+            on_confirmed(count)
+            unconfirmed.task_done()
+
+    async with open_sink(cluster, topics) as sink, asyncio.TaskGroup() as tasks:
+        on_confirmed(0)
+        confirming = tasks.create_task(confirm_in_order())
         async for records in batches:
-            spread, output = defaultdict(list), sink.output()
-            for record in records:
-                key, value = record[0] or b"", record[1] or b""
-                if len(key) + len(value) + _FRAMING_BYTES > topic.max_bytes:
-                    start = value[:60].decode(errors="ignore")
-                    on_bad_row(f"{start}…: the record is over {topic.name}'s limit of {topic.max_bytes:,} bytes")
-                else:
-                    spread[zlib.crc32(key) % topic.partitions].append(record)  # As librdkafka chooses
-            for partition, some in spread.items():
-                output.add(topic, partition, some)
-            waiting.append(await sink.send([output]))
-            count += sum(map(len, spread.values()))
-            if len(waiting) > _IN_FLIGHT:
-                await waiting.popleft()
-        for confirmation in waiting:
-            await confirmation
-    return count
+            fitting = [record for record in records if _fits(record, topics[role], on_bad_row)]
+            async with patience(cluster):
+                confirmation = await sink.send([_by_key(sink, topics[role], fitting)])
+            await unconfirmed.put((confirmation, len(fitting)))
+        await unconfirmed.join()
+        confirming.cancel()
+
+
+def _fits(record: Outgoing, topic: Topic, on_bad_row: Callable[[str], None]) -> bool:
+    key, value = record[0] or b"", record[1] or b""
+    if len(key) + len(value) + _FRAMING_BYTES <= topic.max_bytes:
+        return True
+    start = value[:60].decode(errors="ignore")
+    on_bad_row(f"{start}…: the record is over {topic.name}'s limit of {topic.max_bytes:,} bytes")
+    return False
+
+
+def _by_key(sink: Sink, topic: Topic, records: list[Outgoing]) -> Output:
+    spread, output = defaultdict(list), sink.output()
+    partitions = sink.producer.partition_count(topic.name) or topic.partitions
+    for record in records:
+        spread[partition_of(record[0], partitions) if record[0] else 0].append(record)
+    for partition, some in spread.items():
+        output.add(topic, partition, some)
+    return output
 
 
 async def without_blocking(items: Iterable[T]) -> AsyncIterator[T]:
@@ -63,7 +91,8 @@ async def without_blocking(items: Iterable[T]) -> AsyncIterator[T]:
     """
     iterator = iter(items)
 
-    def take(taken: Future[list[T]]) -> None:
+    def take(taken: Future[list[T]], stdin: object = sys.stdin) -> None:
+        """It holds `stdin`, since Python aborts if it closes that at exit while this thread is reading it."""
         taken.set_running_or_notify_cancel()
         try:
             taken.set_result([next(iterator)])

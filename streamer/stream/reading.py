@@ -1,13 +1,12 @@
 """Reading a topic with no group, and finding where to start in one."""
 
-import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import CommitFailedError, KafkaError, UnknownMemberIdError
+from aiokafka import AIOKafkaConsumer, OffsetAndMetadata, TopicPartition
+from aiokafka.errors import CommitFailedError, UnknownMemberIdError
 
 from streamer.errors import StreamerError
 from streamer.feeds.times import utc_time
@@ -15,15 +14,14 @@ from streamer.logs import fields
 from streamer.settings import Cluster
 from streamer.stream import clients
 from streamer.stream.batches import Part
-from streamer.stream.topics import Topic
+from streamer.stream.patience import patience, retried
+from streamer.stream.topics import Topic, partition_counts
 
 Offsets = dict[TopicPartition, int]
 
 log = logging.getLogger(__name__)
 
 _RECORDS_AT_A_TIME = 2000
-_COORDINATOR_TRIES = 100
-"""A new cluster takes a moment to make its offsets topic."""
 
 
 def partitions_of(topic: Topic) -> list[TopicPartition]:
@@ -49,16 +47,14 @@ async def offsets_at(consumer: AIOKafkaConsumer, partitions: list[TopicPartition
     return offsets
 
 
-async def committed_offsets(cluster: Cluster, group: str) -> Offsets:
+async def commits(cluster: Cluster, group: str) -> dict[TopicPartition, OffsetAndMetadata]:
+    """What the group has committed. It is empty only if the coordinator has said that there is nothing."""
     async with clients.admin(cluster) as admin:
-        for _ in range(_COORDINATOR_TRIES):
-            try:
-                return {tp: at.offset for tp, at in (await admin.list_consumer_group_offsets(group)).items()}
-            except KafkaError as error:
-                if not error.retriable:
-                    raise
-                await asyncio.sleep(0.2)
-    raise StreamerError(f"Kafka has no coordinator for the group {group}.")
+        return dict(await retried(cluster, lambda: admin.list_consumer_group_offsets(group)))
+
+
+async def committed_offsets(cluster: Cluster, group: str) -> Offsets:
+    return {partition: commit.offset for partition, commit in (await commits(cluster, group)).items()}
 
 
 async def position_new_group(cluster: Cluster, group: str, topics: Sequence[str], start: str) -> None:
@@ -66,41 +62,66 @@ async def position_new_group(cluster: Cluster, group: str, topics: Sequence[str]
     if await committed_offsets(cluster, group) or start.lower() == "earliest":
         return
     async with clients.admin(cluster) as admin:
-        described = await admin.describe_topics(list(topics))
-    partitions = [TopicPartition(t["topic"], part["partition"]) for t in described for part in t["partitions"]]
+        counts = await retried(cluster, lambda: partition_counts(admin, topics))
+    partitions = [TopicPartition(name, number) for name in topics for number in range(counts[name])]
     async with clients.consumer(cluster, group_id=group) as consumer:
         consumer.assign(partitions)
         consumer.pause(*partitions)
         with suppress(CommitFailedError, UnknownMemberIdError):  # Another worker has joined, having done the same.
-            await consumer.commit(await offsets_at(consumer, partitions, start))
+            async with patience(cluster):
+                await consumer.commit(await offsets_at(consumer, partitions, start))
             log.info("Positioned the new group", extra=fields(group=group, start=start))
-
-
-async def read(consumer: AIOKafkaConsumer, starts: Offsets, ends: Offsets | None) -> AsyncIterator[Part]:
-    """Records from these offsets on, some of one partition at a time: up to `ends`, or for ever."""
-    consumer.assign(list(starts))
-    for partition, offset in starts.items():
-        consumer.seek(partition, offset)
-    unfinished = [partition for partition in starts if ends is None or starts[partition] < ends[partition]]
-    while unfinished:
-        fetched = await consumer.getmany(*unfinished, timeout_ms=200, max_records=_RECORDS_AT_A_TIME)
-        for partition, records in fetched.items():
-            yield partition, records if ends is None else [r for r in records if r.offset < ends[partition]]
-        if ends is not None:
-            finished = [partition for partition in unfinished if await consumer.position(partition) >= ends[partition]]
-            consumer.pause(*finished)
-            unfinished = [partition for partition in unfinished if partition not in finished]
 
 
 async def read_topic(
     cluster: Cluster, topic: Topic, start: str | Offsets = "earliest", *, follow: bool = False
 ) -> AsyncGenerator[Part, None]:
-    """Up to where the topic ends now, unless `follow`. Where `start` has no offset, from the earliest."""
+    """A topic's records, some of one partition at a time, up to where it ends now or, with `follow`, for ever.
+
+    A partition for which `start` has no offset is read from its earliest record.
+    """
     partitions = partitions_of(topic)
-    async with clients.consumer(cluster, auto_offset_reset="earliest", fetch_max_wait_ms=100) as consumer:
-        starts = await offsets_at(consumer, partitions, start if isinstance(start, str) else "earliest")
-        ends = await consumer.end_offsets(partitions)
+    options = {
+        "auto_offset_reset": "earliest",
+        "fetch_max_wait_ms": 100,
+        "metadata_max_age_ms": clients.METADATA_AGE_MS,
+    }
+    async with clients.consumer(cluster, **options) as consumer:
+        async with patience(cluster):
+            starts = await offsets_at(consumer, partitions, start if isinstance(start, str) else "earliest")
+            ends = await consumer.end_offsets(partitions)
         if not isinstance(start, str):
             starts |= {tp: start[tp] for tp in partitions if starts[tp] < start.get(tp, -1) <= ends[tp]}
-        async for part in read(consumer, starts, None if follow else ends):
+        async for part in _follow(consumer, topic.name, starts) if follow else _read(cluster, consumer, starts, ends):
             yield part
+
+
+async def _follow(consumer: AIOKafkaConsumer, topic: str, starts: Offsets) -> AsyncIterator[Part]:
+    """Partitions that are added to the topic are read too, from their start."""
+    _assign(consumer, starts)
+    while True:
+        for part in (await consumer.getmany(timeout_ms=200, max_records=_RECORDS_AT_A_TIME)).items():
+            yield part
+        if len(numbers := consumer.partitions_for_topic(topic) or ()) > len(starts):
+            positions = {partition: await consumer.position(partition) for partition in starts}
+            _assign(consumer, starts := {TopicPartition(topic, number): 0 for number in numbers} | positions)
+
+
+async def _read(cluster: Cluster, consumer: AIOKafkaConsumer, starts: Offsets, ends: Offsets) -> AsyncIterator[Part]:
+    _assign(consumer, starts)
+    positions = {partition: offset for partition, offset in starts.items() if offset < ends[partition]}
+    while before := positions:
+        async with patience(cluster):
+            while positions == before:
+                fetched = await consumer.getmany(*before, timeout_ms=200, max_records=_RECORDS_AT_A_TIME)
+                positions = {partition: await consumer.position(partition) for partition in before}
+        for partition, records in fetched.items():
+            yield partition, [record for record in records if record.offset < ends[partition]]
+        positions = {partition: offset for partition, offset in positions.items() if offset < ends[partition]}
+        consumer.pause(*(before.keys() - positions.keys()))
+
+
+def _assign(consumer: AIOKafkaConsumer, starts: Offsets) -> None:
+    consumer.assign(list(starts))
+    for partition, offset in starts.items():
+        consumer.seek(partition, offset)

@@ -7,6 +7,7 @@ from aiokafka import TopicPartition
 
 from streamer.settings import Cluster
 from streamer.stream.dead_letters import Letter, read_letter
+from streamer.stream.patience import patience
 from streamer.stream.reading import committed_offsets, read_topic
 from streamer.stream.sink import open_sink
 from streamer.stream.topics import ensure_topics
@@ -40,7 +41,7 @@ async def replay(cluster: Cluster) -> tuple[int, int]:
     group, sent, truncated = cluster.group("replay"), 0, 0
     async with open_sink(cluster, topics, transactional_id=group) as sink:
         async for partition, letters in waiting_letters(cluster):
-            async with sink.producer.transaction():
+            async with patience(cluster), sink.producer.transaction():
                 output = sink.output()
                 for record, letter in letters:
                     if letter.truncated:

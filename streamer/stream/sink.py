@@ -6,38 +6,38 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequen
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError, KafkaTimeoutError
+from aiokafka.errors import KafkaError, KafkaTimeoutError, UnknownTopicOrPartitionError
 
 from streamer.errors import StreamerError
 from streamer.feeds.refusals import Reason, Refused
 from streamer.settings import Cluster
 from streamer.stream import clients
-from streamer.stream.aiokafka_internals import fill
+from streamer.stream.aiokafka_internals import Producer, fill
+from streamer.stream.record_batches import Headers
 from streamer.stream.topics import Topic
 
-Headers = list[tuple[str, bytes | None]]
 Outgoing = tuple[bytes | None, bytes | None, Headers]
 """A key, a value and headers."""
 
 OWN_FORM: Headers = [("streamer.format", b"json")]
 """Marks a record as being in streamer's own form, whatever layout its topic is read with."""
 
-_BATCH_BYTES = 900_000
-"""With aiokafka's default of 16 KB, sending costs three times as much."""
+_REQUEST_BYTES = 900_000
+"""The size of a batch and of a request. With aiokafka's batches of 16 KB, sending costs three times as much."""
 
 
 class Output:
     """All that is made from some input records, and what to count once the broker has it."""
 
-    def __init__(self, producer: AIOKafkaProducer) -> None:
+    def __init__(self, producer: Producer) -> None:
         self._producer = producer
         self.batches: dict[tuple[str, int], list[Any]] = {}
         self.when_confirmed: list[Callable[[], None]] = []
 
     def add(self, topic: Topic, partition: int, records: Iterable[Outgoing]) -> None:
         """The partition is taken modulo the topic's count. Raises Refused at a record that the topic would not take."""
-        batches, now = self.batches.setdefault((topic.name, partition % topic.partitions), []), int(time.time() * 1000)
+        partition %= self._producer.partition_count(topic.name) or topic.partitions
+        batches, now = self.batches.setdefault((topic.name, partition), []), int(time.time() * 1000)
         records = iter(records)
         first = fill(batches[-1], records, now) if batches else next(records, None)
         while first:
@@ -49,11 +49,15 @@ class Output:
 
 
 class Sink:
-    def __init__(self, producer: AIOKafkaProducer, topics: dict[str, Topic]) -> None:
+    def __init__(self, producer: Producer, topics: dict[str, Topic]) -> None:
         self.producer, self.topics = producer, topics
 
     def output(self) -> Output:
         return Output(self.producer)
+
+    def missing_topics(self) -> list[str]:
+        """Those of our topics that have been deleted. Output for them waits until they are created again."""
+        return [topic.name for topic in self.topics.values() if not self.producer.partition_count(topic.name)]
 
     async def send(self, outputs: Sequence[Output]) -> Awaitable[None]:
         """Returns when all is queued, behind what was sent before; waits for as long as the broker is away.
@@ -76,8 +80,10 @@ class Sink:
 
     async def _queue(self, batch: Any, topic: str, partition: int) -> Awaitable[Any]:
         while True:
-            with suppress(KafkaTimeoutError):  # It was not queued, because the batch before it is still waiting.
-                return await self.producer.send_batch(batch, topic, partition=partition)
+            # With either error it was not queued: the batch before it is still waiting, or its topic is missing.
+            with suppress(KafkaTimeoutError, UnknownTopicOrPartitionError):
+                count = len(await self.producer.partitions_for(topic))
+                return await self.producer.send_batch(batch, topic, partition=partition % count)
 
 
 async def _confirmed(receipts: list[tuple[str, Awaitable[Any]]], outputs: Sequence[Output]) -> None:
@@ -93,6 +99,6 @@ async def _confirmed(receipts: list[tuple[str, Awaitable[Any]]], outputs: Sequen
 
 @asynccontextmanager
 async def open_sink(cluster: Cluster, topics: dict[str, Topic], **options: Any) -> AsyncIterator[Sink]:
-    size = min(_BATCH_BYTES, *(topic.max_bytes for topic in topics.values()))
-    async with clients.producer(cluster, max_batch_size=size, **options) as producer:
+    size = min(_REQUEST_BYTES, *(topic.max_bytes for topic in topics.values()))
+    async with clients.producer(cluster, [topic.name for topic in topics.values()], size, **options) as producer:
         yield Sink(producer, topics)

@@ -35,12 +35,17 @@ _PACE_SECONDS = 0.01
 def group_consumer(cluster: Cluster, group: str) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
     """A dead worker's partitions move after the session timeout."""
     timing = {"session_timeout_ms": 10_000, "heartbeat_interval_ms": 1000, "rebalance_timeout_ms": 30_000}
-    return clients.consumer(cluster, group_id=group, auto_offset_reset="none", **timing)
+    return clients.consumer(
+        cluster, group_id=group, auto_offset_reset="none", metadata_max_age_ms=clients.METADATA_AGE_MS, **timing
+    )
 
 
 class Source(ConsumerRebalanceListener):
-    def __init__(self, consumer: AIOKafkaConsumer, topics: Sequence[str], batch_bytes: int, metrics: Metrics) -> None:
-        self.consumer, self.topics, self._batch_bytes = consumer, topics, batch_bytes
+    def __init__(
+        self, consumer: AIOKafkaConsumer, topics: Sequence[str], batch_bytes: int, metrics: Metrics, note: str = ""
+    ) -> None:
+        """The `note` is committed as the metadata of each offset, from the moment that a partition is assigned."""
+        self.consumer, self.topics, self._batch_bytes, self._note = consumer, topics, batch_bytes, note
         self._resets = {topic: metrics.offset_resets.labels(topic) for topic in topics}
         self.confirmed: dict[TopicPartition, int] = {}
         """For each of our partitions, the offset below which all output is with the broker."""
@@ -108,19 +113,28 @@ class Source(ConsumerRebalanceListener):
 
     async def _fetch(self, most: int) -> dict[TopicPartition, list[Any]]:
         """Only these two errors are caught. After any other, the consumer may be past records it did not return."""
+        assignment = self.consumer.assignment()
         try:
             return dict(await self.consumer.getmany(timeout_ms=500, max_records=most))
-        except NoOffsetForPartitionError as error:
-            (partition,) = error.args
-        except OffsetOutOfRangeError as error:
+        except (NoOffsetForPartitionError, OffsetOutOfRangeError) as error:
+            # An error from before a rebalance may be out of date. One that still holds is raised again.
+            if self.consumer.assignment() is assignment:
+                await self._go_to_earliest(error)
+            return {}
+
+    async def _go_to_earliest(self, error: KafkaError) -> None:
+        if isinstance(error, OffsetOutOfRangeError):
             ((partition, offset),) = error.args[0].items()
             place = fields(topic=partition.topic, partition=partition.partition, offset=offset)
             log.warning("The offset to read is no longer in Kafka; resuming from the earliest record", extra=place)
             self._resets[partition.topic].inc()
-        if partition in self.consumer.assignment():
-            with suppress(TimeoutError):  # The consumer carries on with the seek by itself.
-                await asyncio.wait_for(self.consumer.seek_to_beginning(partition), 0.001)
-        return {}
+        else:
+            (partition,) = error.args
+            place = fields(topic=partition.topic, partition=partition.partition)
+            log.info("A partition has no committed offset; starting from its earliest record", extra=place)
+        with suppress(TimeoutError):  # The consumer carries on with the seek by itself.
+            async with asyncio.timeout(0.001):
+                await self.consumer.seek_to_beginning(partition)
 
     async def _note_positions(self) -> None:
         """Transaction markers and aborted records are in no batch, and at a partition's end would be lag for ever."""
@@ -143,7 +157,7 @@ class Source(ConsumerRebalanceListener):
         offsets = {tp: at for tp, at in self.confirmed.items() if tp in ours and self._committed.get(tp) != at}
         if offsets:
             try:
-                await self.consumer.commit(offsets)
+                await self.consumer.commit({tp: (at, self._note) for tp, at in offsets.items()})
                 self._committed |= offsets
             except KafkaError as error:  # At worst these records are repeated.
                 log.warning("A commit failed", extra=fields(error=type(error).__name__))
@@ -154,5 +168,11 @@ class Source(ConsumerRebalanceListener):
         self.confirmed, self.confirmed_times, self._committed = {}, {}, {}
 
     async def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
+        if self._note:
+            with suppress(KafkaError):  # The note then goes with the next commit.
+                earliest = await self.consumer.beginning_offsets(assigned)
+                starts = {tp: await self.consumer.committed(tp) or earliest[tp] for tp in assigned}
+                self.confirmed = starts | self.confirmed
+                await self._commit()
         self.has_joined = True
         log.info("Partitions assigned", extra=fields(topics=self.topics, partitions=len(assigned)))

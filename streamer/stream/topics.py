@@ -1,7 +1,7 @@
 """Our topics: creating those that are missing, and refusing those that would lose data."""
 
-import asyncio
 import logging
+import random
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,12 +14,15 @@ from streamer.errors import StreamerError
 from streamer.logs import fields
 from streamer.settings import Cluster
 from streamer.stream import clients
+from streamer.stream.patience import retried
 
 log = logging.getLogger(__name__)
 
 _HOUR_MS = 3_600_000
 _DAY_MS = 24 * _HOUR_MS
-_KAFKAS_MAX_BYTES = 1_048_588
+_USUAL_MAX_BYTES = 1_000_000
+"""The limit that we assume where we cannot read one. It is just under Kafka's default, and that of Event Hubs."""
+_REQUEST_OVERHEAD_BYTES = 1024
 _ROOMY = {"max.message.bytes": 4 * 1024 * 1024}
 """An event or a row holds its text twice, and a dead letter is its record and some headers."""
 _EXPIRING = {"cleanup.policy": "delete", "retention.ms": 7 * _DAY_MS, "segment.ms": _DAY_MS}
@@ -43,13 +46,13 @@ CONFIGS: dict[str, dict[str, Any]] = {
 _SPREAD = ("posts", "enriched")
 _ORDERED = ("feedback", "vocabulary", "model-changelog", "vocabulary-changelog")
 _VALID_NAME = re.compile(r"[a-zA-Z0-9._-]{1,249}")
-_LEADER_TRIES = 100
 
 
 class Topic(NamedTuple):
     name: str
     partitions: int
     max_bytes: int
+    """The largest batch that the topic takes, and that fits in a request to its brokers."""
 
 
 async def ensure_topics(
@@ -59,20 +62,32 @@ async def ensure_topics(
     names = {role: cluster.topic(role) for role in roles}
     _check_names([*map(cluster.topic, CONFIGS), *users])
     async with clients.admin(cluster) as admin:
-        found = await _partitions(admin)
+        found = await retried(cluster, admin.list_topics)
         if missing := [name for name in (users if create else names.values()) if name not in found]:
             advice = "Check the name, and our right to read it." if create else "Check --prefix, or start a worker."
             raise StreamerError(f"There is no topic {', '.join(missing)} at {cluster.brokers}. {advice}")
         if new := [_new_topic(cluster, role) for role, name in names.items() if name not in found]:
-            await _create(admin, new)
-            found = await _wait_for_leaders(admin, [topic.name for topic in new])
-        configs = await _configs(admin, list(names.values()))
+            await retried(cluster, lambda: _create(admin, new))
+        counts = await retried(cluster, lambda: partition_counts(admin, list(names.values())))
+        configs = await retried(cluster, lambda: _configs(admin, ConfigResourceType.TOPIC, list(names.values())))
+        request_bytes = await retried(cluster, lambda: _request_limit(admin))
+    topics = {}
     for role, name in names.items():
-        _check(role, name, len(found[name]), configs.get(name, {}))
-    return {
-        role: Topic(name, len(found[name]), int(configs.get(name, {}).get("max.message.bytes", _KAFKAS_MAX_BYTES)))
-        for role, name in names.items()
-    }
+        _check(role, name, counts[name], configs[name])
+        max_bytes = int(configs[name].get("max.message.bytes", _USUAL_MAX_BYTES))
+        topics[role] = Topic(name, counts[name], min(max_bytes, request_bytes - _REQUEST_OVERHEAD_BYTES))
+    return topics
+
+
+async def partition_counts(admin: AIOKafkaAdminClient, names: Sequence[str]) -> dict[str, int]:
+    """How many partitions each topic has. Raises a retriable error if the broker has not heard of a new topic yet.
+
+    It asks about all topics, since asking for one by name can make the broker create it with the wrong configuration.
+    """
+    counts = {topic["topic"]: len(topic["partitions"]) for topic in await admin.describe_topics()}
+    if not all(map(counts.get, names)):
+        raise errors.UnknownTopicOrPartitionError(", ".join(name for name in names if not counts.get(name)))
+    return counts
 
 
 def _check_names(names: list[str]) -> None:
@@ -99,35 +114,37 @@ def _new_topic(cluster: Cluster, role: str) -> NewTopic:
 
 
 async def _create(admin: AIOKafkaAdminClient, topics: list[NewTopic]) -> None:
-    codes = {name: code for name, code, *_ in (await admin.create_topics(topics)).topic_errors}
-    refused = []
+    answers = {name: answer for name, *answer in (await admin.create_topics(topics)).topic_errors}
+    reasons, refused = dict[str, None](), []
     for topic in topics:
-        error = errors.for_code(codes[topic.name])
+        code, *message = answers[topic.name]
+        error = errors.for_code(code)
         if error is errors.NoError:
             log.info("Created a topic", extra=fields(topic=topic.name, partitions=topic.num_partitions))
+        elif error.retriable:
+            raise error(topic.name)
         elif error is not errors.TopicAlreadyExistsError:
+            reasons[": ".join(filter(None, [error.__name__, *message])).rstrip(".")] = None
             config = [f"partitions={topic.num_partitions}", *map("=".join, topic.topic_configs.items())]
-            refused.append((error.__name__, f"{topic.name} ({' '.join(config)})"))
+            refused.append(f"{topic.name} ({' '.join(config)})")
     if refused:
-        listing = "; ".join(topic for _, topic in refused)
-        raise StreamerError(f"Kafka would not create topics ({refused[0][0]}). Have these created: {listing}.")
+        why, listing = "; ".join(reasons), "; ".join(refused)
+        raise StreamerError(f"Kafka would not create topics ({why}). Have these created: {listing}.")
 
 
-async def _partitions(admin: AIOKafkaAdminClient) -> dict[str, list[dict[str, Any]]]:
-    """Of all topics, since asking for one by name can make the broker create it with the wrong configuration."""
-    return {topic["topic"]: topic["partitions"] for topic in await admin.describe_topics()}
+async def _request_limit(admin: AIOKafkaAdminClient) -> int:
+    """One broker's limit on the size of a request. If we may not read it, Kafka's default."""
+    broker = str(random.choice((await admin.describe_cluster())["brokers"])["node_id"])
+    config = (await _configs(admin, ConfigResourceType.BROKER, [broker]))[broker]
+    return int(config.get("socket.request.max.bytes") or 100 * 1024 * 1024)
 
 
-async def _wait_for_leaders(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, list[dict[str, Any]]]:
-    for _ in range(_LEADER_TRIES):
-        found = await _partitions(admin)
-        if all(found.get(name) and all(part["leader"] >= 0 for part in found[name]) for name in names):
-            return found
-        await asyncio.sleep(0.1)
-    raise StreamerError(f"The new topics {', '.join(names)} have no leader, or we have no right to describe them.")
-
-
-async def _configs(admin: AIOKafkaAdminClient, names: list[str]) -> dict[str, dict[str, str]]:
-    responses = await admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name) for name in names])
-    resources = [resource for response in responses for resource in response.resources]
-    return {name: {entry[0]: entry[1] for entry in entries} for _, _, _, name, entries in resources}
+async def _configs(admin: AIOKafkaAdminClient, kind: ConfigResourceType, names: list[str]) -> dict[str, dict[str, str]]:
+    """The configuration of each topic or broker, which is empty if we may not describe it."""
+    configs: dict[str, dict[str, str]] = {name: {} for name in names}
+    for response in await admin.describe_configs([ConfigResource(kind, name) for name in names]):
+        for code, _, _, name, entries in response.resources:
+            if (error := errors.for_code(code)).retriable:
+                raise error(name)
+            configs[name] = {entry[0]: entry[1] for entry in entries}
+    return configs

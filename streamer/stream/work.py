@@ -14,6 +14,7 @@ from streamer.logs import fields
 from streamer.metrics import Metrics
 from streamer.stream.batches import Part, halves
 from streamer.stream.dead_letters import Letter, add_letter
+from streamer.stream.record_batches import Unreadable
 from streamer.stream.sink import OWN_FORM, Output, Sink
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,16 @@ class Work(ABC):
 
     def skip(self, output: Output, reason: Skip) -> None:
         output.when_confirmed.append(self.metrics.skipped.labels(reason).inc)
+
+    def is_tombstone(self, output: Output, origin: TopicPartition, record: Any) -> bool:
+        """Account for a record with no value, which is a tombstone or stands in for a batch that could not be read."""
+        if type(record) is not Unreadable:
+            self.skip(output, Skip.TOMBSTONE)
+            return True
+        self.refuse(output, origin, record, record.reason)
+        count = record.offset - record.first_offset + 1
+        output.when_confirmed.append(partial(self.metrics.unreadable_records.labels(origin.topic).inc, count))
+        return False
 
     def _give_up(self, origin: TopicPartition, record: Any, error: Exception) -> Output:
         output = self.sink.output()

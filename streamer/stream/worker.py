@@ -21,6 +21,7 @@ from streamer.stream.batches import FEEDBACK_BATCH_BYTES, POST_BATCH_BYTES
 from streamer.stream.faust_internals import new_app, running
 from streamer.stream.feedback import FeedbackWork
 from streamer.stream.health import Health
+from streamer.stream.known_labels import labels_note
 from streamer.stream.posts import PostWork
 from streamer.stream.reading import position_new_group, start_time
 from streamer.stream.sink import open_sink
@@ -98,15 +99,20 @@ class Worker:
         await enter(running(app))
 
         reading = (
-            ("posts", [*inputs, topics["replay"].name], POST_BATCH_BYTES),
-            ("feedback", [topics["feedback"].name, topics["vocabulary"].name], FEEDBACK_BATCH_BYTES),
+            ("posts", [*inputs, topics["replay"].name], POST_BATCH_BYTES, ""),
+            (
+                "feedback",
+                [topics["feedback"].name, topics["vocabulary"].name],
+                FEEDBACK_BATCH_BYTES,
+                labels_note(enricher.classifier.labels),
+            ),
         )
         self._sources = [
-            Source(await enter(group_consumer(cluster, cluster.group(role))), names, size, metrics)
-            for role, names, size in reading
+            Source(await enter(group_consumer(cluster, cluster.group(role))), names, size, metrics, note)
+            for role, names, size, note in reading
         ]
         self._probe = await enter(clients.consumer(cluster))
-        self._health = Health(self._tables, self._sources, metrics)
+        self._health = Health(self._tables, self._sources, sink, metrics)
         return await enter(serving(self._settings.http, Backend(enricher, metrics, self._health, sink.deliver)))
 
     async def _drain(self, jobs: list[asyncio.Task[None]]) -> None:

@@ -69,3 +69,9 @@ health._TABLE_STALL_SECONDS = 1
 changelogs.Changelog.follow = lambda self: asyncio.Event().wait()
 """
 QUICK_TICKS = "from streamer.stream import changelogs as c; c._FIRST_TICK_SECONDS = c._TICK_SECONDS = 1"
+IMPATIENT = "from streamer.stream import patience; patience.NOTICE_SECONDS = 2"
+PRINTS_REQUESTS = """
+from aiokafka.conn import AIOKafkaConnection as Connection
+real = Connection.send
+Connection.send = lambda self, request, **options: print(type(request).__name__) or real(self, request, **options)
+"""

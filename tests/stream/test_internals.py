@@ -19,3 +19,20 @@ def test_the_producers_sequence_number_wraps_as_kafka_expects(rig, kafka):
 
     asyncio.run(send_across_the_wrap())
     assert rig.end("replay") == 7
+
+
+def test_a_producer_that_the_broker_does_not_know_starts_afresh(rig, kafka):
+    """A gap in its sequence gets the answer that some brokers give to a producer which they have evicted."""
+
+    async def send_across_gaps():
+        cluster = Cluster(kafka.address, rig.prefix)
+        async with open_sink(cluster, await ensure_topics(cluster, ["replay", "feedback"])) as sink:
+            for number in range(6):
+                for role in sink.topics:
+                    await sink.deliver(role, [(None, b"%d" % number, [])] * 2)
+                for role in list(sink.topics)[: number % 3]:
+                    sink.producer._txn_manager._sequence_numbers[TopicPartition(rig.topic(role), 0)] += 100
+
+    asyncio.run(send_across_gaps())
+    for role in ("replay", "feedback"):
+        assert [int(record.value()) for record in rig.records(role)] == sorted([*range(6)] * 2)
