@@ -11,8 +11,7 @@ import numpy as np
 from streamer.events import UNSCORED, Corrected, Event, Scored
 from streamer.feeds.decoding import repaired
 from streamer.feeds.lists import read_all, read_post_at
-from streamer.feeds.records import ENGLISH, Entry, Label, Post, read_label
-from streamer.feeds.refusals import Reason, Refused
+from streamer.feeds.records import ENGLISH, Entry, Label, Post, check_label, read_label
 from streamer.sentiment import Classifier, text_keys
 from streamer.spelling import Corrector, apply_edits
 from streamer.tables.database import Database
@@ -150,10 +149,7 @@ class Enricher:
 
     def check(self, label: Label) -> Label:
         """Raises Refused unless the model has this label."""
-        if label.label and label.label not in self.label_table.classes:
-            known = ", ".join(self.classifier.labels)
-            raise Refused(Reason.UNKNOWN_LABEL, f"the label {label.label[:40]!r} is not one of {known}", "label")
-        return label
+        return check_label(label, self.classifier.labels)
 
     def label_changes(self, labels: list[Label], origins: list[Origin]) -> tuple[list[Change], Corrected]:
         """The rows that these labels make, their texts corrected as posts are. Applying the rows is what learns."""

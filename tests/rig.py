@@ -76,7 +76,8 @@ class Worker:
         self.port, self._log = free_port(), log
         self.url = f"http://127.0.0.1:{self.port}"
         program = f"{patch}\nfrom streamer.cli import main\nmain()"
-        command = [sys.executable, "-c", program, "run", "--http-port", str(self.port), *map(str, arguments)]
+        command = [sys.executable, "-c", program, "run", *map(str, arguments)]
+        env = env | {"STREAMER_HTTP_PORT": str(self.port)}
         with log.open("wb") as file:
             self.process = psutil.Popen(command, env=env, stdout=file, stderr=file, preexec_fn=die_with_parent)
 

@@ -52,4 +52,4 @@ def send_again(cluster: Cluster) -> None:
     sent, truncated = run(lambda: replay(cluster))
     note(f"Sent {counted(sent, 'dead letter')} again.")
     if truncated:
-        note(f"Passed over {truncated:,} that were too large to copy, and are whole only on their own topics.")
+        note(f"Passed over {truncated:,} whose records could not be copied, and are whole only on their own topics.")

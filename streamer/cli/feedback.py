@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from streamer.cli.inputs import reading
-from streamer.cli.options import files_argument, settings
+from streamer.cli.options import Option, files_argument, settings
 from streamer.cli.running import run
 from streamer.cli.send import publish_items
 from streamer.cli.settings_file import cluster_options
@@ -30,7 +30,9 @@ def command() -> None:
 
 @command.command()
 @files_argument
-@click.option("--batch", metavar="NAME", help="A name to retract these labels by. Default: the file's name.")
+@click.option(
+    "--batch", cls=Option, metavar="NAME", help="A name to retract these labels by. Default: the file's name."
+)
 @settings("layout", FileLayout)
 @cluster_options
 def send(paths: list[Path], batch: str | None, layout: FileLayout, cluster: Cluster) -> None:
@@ -58,7 +60,7 @@ def send(paths: list[Path], batch: str | None, layout: FileLayout, cluster: Clus
 
 @command.command()
 @click.argument("targets", metavar="[ID|FILE]...", nargs=-1)
-@click.option("--batch", metavar="NAME", help="Retract every label of this batch.")
+@click.option("--batch", cls=Option, metavar="NAME", help="Retract every label of this batch.")
 @settings("layout", FileLayout)
 @cluster_options
 def retract(targets: list[str], batch: str | None, layout: FileLayout, cluster: Cluster) -> None:

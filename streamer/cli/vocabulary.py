@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from streamer.cli.inputs import reading
-from streamer.cli.options import option
+from streamer.cli.options import Option, option
 from streamer.cli.running import run
 from streamer.cli.send import publish_items
 from streamer.cli.settings_file import cluster_options
@@ -20,7 +20,9 @@ def command() -> None:
 
 @command.command()
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@click.option("--replacement", metavar="TEXT", help="Always correct the words to this, rather than protect them.")
+@click.option(
+    "--replacement", cls=Option, metavar="TEXT", help="Always correct the words to this, rather than protect them."
+)
 @click.option(
     "--file",
     "paths",

@@ -1,5 +1,6 @@
 """Reading a topic with no group, and finding where to start in one."""
 
+import dataclasses
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import suppress
@@ -59,6 +60,7 @@ async def committed_offsets(cluster: Cluster, group: str) -> Offsets:
 
 async def position_new_group(cluster: Cluster, group: str, topics: Sequence[str], start: str) -> None:
     """Commit the offsets that `start` means, if the group has none at all. Earliest needs none."""
+    cluster = dataclasses.replace(cluster, kafka_timeout=0)  # A coordinator with many offsets is slow to load them.
     if await committed_offsets(cluster, group) or start.lower() == "earliest":
         return
     async with clients.admin(cluster) as admin:
