@@ -71,10 +71,11 @@ channels:
             streamer.error.partition: &digits {type: string, pattern: "^-?[0-9]+$"}
             streamer.error.offset: *digits
             streamer.error.timestamp: *digits
+            streamer.error.last_offset: *digits
             streamer.error.replays: *digits
             streamer.error.truncated:
               const: "true"
-              description: The record was too large to copy, and this is the start of its value.
+              description: The record could not be copied whole. The letter has at most the start of its value.
             streamer.error.stage:
               enum: [read, enrich, publish, feedback, vocabulary]
             streamer.error.reason:
@@ -94,6 +95,8 @@ channels:
                 - label_missing
                 - unknown_label
                 - bad_entry
+                - batch_too_large
+                - bad_batch
                 - output_too_large
                 - internal_error
 

@@ -18,7 +18,7 @@ from streamer.feeds.times import kafka_time
 
 MAX_SOURCES = 100
 MAX_SOURCE_CHARS = 64
-OTHER_SOURCE = "(other)"
+OTHER_SOURCE = "other"
 UNSCORED_LABEL = "none"
 WINDOW_SECONDS = 300
 OLD_SECONDS = 3600

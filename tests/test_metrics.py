@@ -112,9 +112,9 @@ def test_long_sources_get_short_labels_that_are_distinct_and_the_same_everywhere
 
 
 def test_no_source_is_taken_for_the_rest():
-    metrics = Metrics(enricher(), ["other", OTHER_SOURCE])
-    metrics.count_posts(from_sources("other", OTHER_SOURCE, OTHER_SOURCE, "a", "b", "c"))
-    assert values(metrics, "words_total") == {"other": 4, "(other)~fea5267d7f4b": 8, OTHER_SOURCE: 12}
+    metrics = Metrics(enricher(), [OTHER_SOURCE])
+    metrics.count_posts(from_sources(OTHER_SOURCE, OTHER_SOURCE, "a", "b", "c"))
+    assert values(metrics, "words_total") == {"other~d9298a10d1b0": 8, "other": 12}
 
 
 @pytest.mark.parametrize("size", [2, 800])

@@ -21,6 +21,7 @@ from streamer.cli import (
     vocabulary,
 )
 from streamer.cli.inputs import BAD_ROWS
+from streamer.cli.running import interrupt_on_signals
 from streamer.cli.terminal import counted, plain
 from streamer.errors import StreamerError
 
@@ -47,6 +48,7 @@ def main() -> None:
 
     Each option is also a variable: --http-port is STREAMER_HTTP_PORT.
     """
+    interrupt_on_signals()
 
 
 @main.group()

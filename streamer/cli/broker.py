@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from streamer.cli.options import option
-from streamer.cli.running import interrupt_on_signals
 from streamer.cli.terminal import note
 
 kafka_port_option = option(
@@ -39,7 +38,6 @@ def command(kafka_port: int, data_dir: Path | None, nodes: int) -> None:
     from streamer.local.cluster import LocalCluster
     from streamer.local.kafka import LocalKafka
 
-    interrupt_on_signals()
     root = data_dir or platformdirs.user_data_path("streamer")
     kafka = (
         LocalKafka(root / "kafka", kafka_port, note)

@@ -11,7 +11,7 @@ import click
 from streamer.cli.broker import kafka_port_option
 from streamer.cli.inputs import reading
 from streamer.cli.options import option, settings
-from streamer.cli.running import interrupt_on_signals, run
+from streamer.cli.running import run
 from streamer.cli.tail import show_events
 from streamer.cli.terminal import note
 from streamer.errors import StreamerError
@@ -42,7 +42,6 @@ def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models:
     from streamer.logs import log_to_stderr
     from streamer.stream.worker import WorkerSettings
 
-    interrupt_on_signals()
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         posts = sample_posts()
         if feed:

@@ -20,5 +20,5 @@ export const correction = ({ original, replacement }) =>
 
 export const badge = (label, score, labels) =>
   label === null
-    ? element("span", { class: "badge", "--colour": "var(--neutral)" }, "not English")
+    ? element("span", { class: "badge", "--colour": "var(--neutral)" }, "not scored")
     : element("span", { class: "badge", "--colour": labelColour(label, labels) }, `${label} ${percent(score)}`);
