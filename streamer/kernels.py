@@ -12,6 +12,7 @@ import inspect
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -61,6 +62,8 @@ def _cached(function: F, **options: bool) -> F:
     numba.config.CACHE_DIR = str(root / _fingerprint(Path(inspect.getfile(function)).parent))
     try:
         compiled.enable_caching()
+        # On a full disk the next run compiles again, where numba would fail this one.
+        compiled._cache._guard_against_spurious_io_errors = lambda: suppress(OSError)
     except RuntimeError:
         pass  # No folder is writable, so every run compiles.
     finally:
