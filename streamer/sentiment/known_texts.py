@@ -11,7 +11,7 @@ CERTAINTY = 0.99
 
 
 def text_keys(tokens: Tokens) -> np.ndarray:
-    """A uint64 hash of each text's exact characters, from its first token to its last."""
+    """A uint64 hash of each text's exact characters once unescaped, from its first token to its last."""
     keys = np.empty(len(tokens.first), np.uint64)
     _hash_texts(tokens.chars, tokens.first, tokens.last, tokens.start, tokens.end, keys)
     return keys

@@ -19,14 +19,14 @@ _FAINT = 0.15
 
 def whole_text(tokens: Tokens) -> list[Span]:
     """For a batch of one text whose label is one that feedback gave it. The weight is the log odds that this brings."""
-    first, last, origin = int(tokens.first[0]), int(tokens.last[0]), int(tokens.origin[0])
+    first, last = int(tokens.first[0]), int(tokens.last[0])
     weight = round(float(np.log(CERTAINTY / (1 - CERTAINTY))), 3)
-    return [(int(tokens.start[first]) - origin, int(tokens.end[last - 1]) - origin, weight)] if first < last else []
+    return [_span(tokens, first, last - 1, weight)] if first < last else []
 
 
 def strongest_spans(tokens: Tokens, parts: list[Parts], label: int) -> list[Span]:
     """For a batch of one text. A part's weight is spread evenly over its tokens, and neighbours are joined."""
-    offset, origin = tokens.first.item(0), tokens.origin.item(0)
+    offset = tokens.first.item(0)
     by_token = np.zeros(tokens.last.item(0) - offset)
     for part in parts:
         _spread(*part, int(label), offset, by_token)
@@ -35,10 +35,15 @@ def strongest_spans(tokens: Tokens, parts: list[Parts], label: int) -> list[Span
     for strong, group in groupby(weights, faint.__lt__):
         run = list(group)
         if strong:
-            start, end = tokens.start.item(at), tokens.end.item(at + len(run) - 1)
-            spans.append((start - origin, end - origin, round(sum(run), 3)))
+            spans.append(_span(tokens, at, at + len(run) - 1, round(sum(run), 3)))
         at += len(run)
     return sorted(spans, key=lambda span: -span[2])[:MOST_SPANS]
+
+
+def _span(tokens: Tokens, first: int, last: int, weight: float) -> Span:
+    origin = tokens.origin.item(0)
+    start, end = tokens.start.item(first) - origin, tokens.end.item(last) - origin
+    return tokens.as_written(0, start), tokens.as_written(0, end), weight
 
 
 @kernel

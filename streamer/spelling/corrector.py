@@ -16,6 +16,7 @@ from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace
 from streamer.spelling.scan import CHANGE, NOT_ENGLISH, scan
 from streamer.spelling.survey import READING
 from streamer.spelling.vocabulary import Vocabulary, forced_spelling
+from streamer.text.entities import unescape
 from streamer.text.tokens import Tokens
 
 _NOTHING_CLAIMED = np.zeros(0, bool)
@@ -71,9 +72,9 @@ class Corrector:
         counts, changes = np.empty((2, len(tokens.first)), np.int64), np.empty(size, CHANGE)
         made = self._scan(self.model, tokens, claimed, np.empty(size, READING), self._workspace(), counts, changes)
         english = counts[0] != NOT_ENGLISH
-        edits = self._spell_changes(texts, changes[:made]) if made else {}
+        edits = self._spell_changes(texts, tokens, changes[:made]) if made else {}
         if forced:
-            _add_forced(texts, [match for match in forced if english[match[0]]], edits)
+            _add_forced(texts, tokens, [match for match in forced if english[match[0]]], edits)
         return Corrections(english, counts[0] * english, counts[1], edits)
 
     def _workspace(self) -> Workspace:
@@ -83,16 +84,19 @@ class Corrector:
             self._local.workspace = Workspace.create()
             return self._local.workspace
 
-    def _spell_changes(self, texts: Sequence[str], changes: np.ndarray) -> dict[int, list[Edit]]:
+    def _spell_changes(self, texts: Sequence[str], tokens: Tokens, changes: np.ndarray) -> dict[int, list[Edit]]:
         edits: dict[int, list[Edit]] = {}
         apostrophes: dict[int, str] = {}
+        if len(tokens.removed):
+            for edge in ("start", "end"):
+                changes[edge] = tokens.as_written(changes["row"], changes[edge])
         for row, start, end, word, second, confidence in changes.tolist():
             original, replacement = texts[row][start:end], self.spelling(word)
             if second:
                 replacement += " " + self.spelling(second)
             if "'" in replacement:
                 if row not in apostrophes:
-                    apostrophes[row] = apostrophe_of(texts[row])
+                    apostrophes[row] = apostrophe_of(unescape(texts[row]))
                 replacement = replacement.replace("'", apostrophes[row])
             edit: Edit = {
                 "start_char": start,
@@ -105,11 +109,14 @@ class Corrector:
         return edits
 
 
-def _add_forced(texts: Sequence[str], forced: list[tuple[int, int, int, str]], edits: dict[int, list[Edit]]) -> None:
+def _add_forced(
+    texts: Sequence[str], tokens: Tokens, forced: list[tuple[int, int, int, str]], edits: dict[int, list[Edit]]
+) -> None:
     for row, start, end, replacement in forced:
+        start, end = tokens.as_written(row, start), tokens.as_written(row, end)
         original = texts[row][start:end]
         replacement = forced_spelling(original, replacement)
-        if replacement != original:
+        if unescape(replacement) != unescape(original):
             edit = Edit(start_char=start, end_char=end, original=original, replacement=replacement, confidence=1.0)
             edits.setdefault(row, []).append(edit)
     for row in edits.keys() & {match[0] for match in forced}:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import TypedDict
 
+from streamer.text.entities import unescape
+
 _INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d])['’‘`´ʼ](?=[^\W\d])")
 
 
@@ -38,6 +40,7 @@ def with_capitals_of(original: str, replacement: str) -> str:
     >>> [with_capitals_of(typed, "don't") for typed in ("dont", "Dont", "DONT")]
     ["don't", "Don't", "DON'T"]
     """
+    original = unescape(original)
     if not original[0].isupper():
         return replacement
     if len(original) > 1 and original.isupper():

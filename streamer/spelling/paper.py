@@ -17,6 +17,7 @@ from streamer.spelling.edits import Edit, with_capitals_of
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find
 from streamer.spelling.similarity import GramSets, levenshtein
 from streamer.text import tokens as tk
+from streamer.text.entities import unescape
 from streamer.text.tokeniser import tokenise
 
 
@@ -87,13 +88,14 @@ class PaperCorrector:
         unlisted = self._lexicon.words["flags"][words] & (lx.DICTIONARY | lx.NAME) == 0
         spellable = (tokens.shape & tk.NON_ASCII == 0) & (tokens.end - tokens.start <= MAX_LETTERS)
         for token in np.flatnonzero(is_word & unlisted & spellable).tolist():
-            yield int(tokens.start[token]), int(tokens.end[token]), states[token], states[token + 2]
+            start, end = (tokens.as_written(0, edge.item(token)) for edge in (tokens.start, tokens.end))
+            yield start, end, states[token], states[token + 2]
 
     def correct(self, text: str, method: Method) -> list[Edit]:
         edits = []
         for start, end, before, after in self.detect(text):
             original = text[start:end]
-            typed = "".join(char if char.isascii() and char.isalpha() else "'" for char in original.lower())
+            typed = "".join(char if char.isascii() and char.isalpha() else "'" for char in unescape(original).lower())
             if candidates := self.candidates(typed, method):
                 word, share = self.choose(typed, candidates, before, after, method)
                 replacement = with_capitals_of(original, word)

@@ -196,7 +196,7 @@ def emoticon_end(text: np.ndarray, at: int, glued: bool) -> int:
 
 @step
 def markup_end(text: np.ndarray, at: int) -> int:
-    """An entity such as &amp; or &#39;, or one of the tags that reviews and toots hold."""
+    """An entity that stands for no character, or one of the tags that reviews and toots hold."""
     if text[at] == ord("&"):
         start = at + 1 + (text[at + 1] == ord("#"))
         end = name_end(text, start, start + 8)

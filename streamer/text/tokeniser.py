@@ -11,6 +11,7 @@ from streamer.kernels import kernel, same_types, step
 from streamer.text import patterns
 from streamer.text import tokens as tk
 from streamer.text.characters import DIGIT, FOLDED, INVISIBLE, LOWER, NEWLINE, SYMBOL, TABLE_SIZE, UNDERSCORE, UPPER
+from streamer.text.entities import unescape_with_positions
 from streamer.text.patterns import class_of, is_letter, is_name_part, key_between
 from streamer.text.tokens import Tokens, extend_key
 
@@ -18,24 +19,28 @@ _APOSTROPHE = ord("'")
 
 
 def tokenise(texts: Sequence[str]) -> Tokens:
-    """Tokenise any strings, lone surrogates included.
+    """Tokenise any strings, lone surrogates included. An HTML entity is read as its character.
 
     >>> batch = tokenise(["It's *great* :) @acme", "See acme.com/x!!"])
     >>> token_texts(batch, 0), token_texts(batch, 1)
     (["It's", '*', 'great', '*', ':)', '@acme'], ['See', 'acme.com/x', '!!'])
     """
-    chars = np.frombuffer(("\n".join(texts) + "\n").encode("utf-32-le", "surrogatepass"), np.uint32)
+    joined, removed = unescape_with_positions("\n".join(texts) + "\n")
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    if len(removed):
+        lengths -= np.diff((removed + np.arange(len(removed))).searchsorted((lengths + 1).cumsum()), prepend=0)
+    chars = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     size, rows = len(chars), len(texts)
     by_text = np.empty(rows, np.int64), np.empty(rows, np.int64), np.empty(rows, np.int64)
     start, end, key = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint64)
     kind, shape, folded = np.empty(size, np.uint8), np.empty(size, np.uint8), np.empty(size, np.uint32)
-    batch = Tokens(chars, folded, *by_text, start, end, kind, shape, key)
-    count = _scan(batch, np.fromiter(map(len, texts), np.int64, rows))
-    return Tokens(chars, folded, *by_text, start[:count], end[:count], kind[:count], shape[:count], key[:count])
+    count = _scan(Tokens(chars, folded, *by_text, start, end, kind, shape, key, removed), lengths)
+    by_token = start[:count], end[:count], kind[:count], shape[:count], key[:count]
+    return Tokens(chars, folded, *by_text, *by_token, removed)
 
 
 def token_texts(batch: Tokens, row: int) -> list[str]:
-    """The tokens of one text as they were written. For recipes and tests: it is slow."""
+    """The tokens of one text, unescaped. For recipes and tests: it is slow."""
     tokens = range(batch.first[row], batch.last[row])
     return ["".join(map(chr, batch.chars[batch.start[t] : batch.end[t]].tolist())) for t in tokens]
 

@@ -1,6 +1,6 @@
 """A batch of texts as one buffer with its tokens, and the names of the tokens' kinds and shapes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ EMOJI = 10
 PUNCTUATION = 11
 """One mark, or a run of the same mark."""
 MARKUP = 12
-"""An HTML entity or tag."""
+"""An HTML tag, or what looks like an entity but stands for no character."""
 
 # Shapes, which are bits
 CAPITALISED = 1
@@ -48,7 +48,8 @@ _KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 class Tokens(NamedTuple):
     """Text `i` starts at `chars[origin[i]]` and has the tokens from `first[i]` up to `last[i]`.
 
-    Token `t` is `chars[start[t]:end[t]]`. Positions count code points.
+    Token `t` is `chars[start[t]:end[t]]`. Positions count code points. An HTML entity is held as its
+    character, so a position that is reported to the user goes through `as_written`.
     """
 
     chars: np.ndarray
@@ -64,11 +65,21 @@ class Tokens(NamedTuple):
     shape: np.ndarray
     key: np.ndarray
     """uint64: a hash of the token's folded characters. Its high bits are the well mixed ones."""
+    removed: np.ndarray
+    """For each character that unescaping removed, the position in `chars` before which it stood. Mostly empty."""
 
     def select(self, rows: np.ndarray | slice) -> "Tokens":
         """The same batch cut down to some of its texts, by index, mask or slice. The tokens are shared, not copied."""
         origin, first, last = (np.ascontiguousarray(column[rows]) for column in self[2:5])
         return Tokens(self.chars, self.folded, origin, first, last, *self[5:])
+
+    def as_written(self, row: Any, position: Any) -> Any:
+        """A position in an unescaped text, or an array of them, as the position in the text that was given."""
+        if not len(self.removed):
+            return position
+        origin = self.origin[row]
+        shift = self.removed.searchsorted(origin + position, "right") - self.removed.searchsorted(origin, "right")
+        return position + (shift if shift.ndim else int(shift))
 
 
 @step

@@ -83,7 +83,7 @@ def test_a_model_built_on_the_shipped_one_knows_words_that_its_rows_lack(shipped
 
 
 @pytest.mark.parametrize("method", ["weighted", "nb-ld"])
-@pytest.mark.parametrize("texts", [["a", "b"], ["&amp;", "<br>"], ["same", "same"]])
+@pytest.mark.parametrize("texts", [["a", "b"], ["&nbsp;", "<br>"], ["same", "same"]])
 def test_the_smallest_inputs_make_a_model(method, texts):
     result = trained(texts, ["x", "y"], method=method)
     assert len(result.held_classes) == 0

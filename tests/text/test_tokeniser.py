@@ -19,7 +19,7 @@ KINDS = {
     tk.EMOTICON: ":) :-( ;) :D =P :'( :))) <3 </3 (: ^_^ -__- >.< :/",
     tk.EMOJI: "😡 ❤ ★",
     tk.PUNCTUATION: ". ... !!! … - &",
-    tk.MARKUP: "&amp; &#39; <br/> </p>",
+    tk.MARKUP: "&unknown; <br/> </p>",
 }
 awkward = st.lists(st.sampled_from([*"aZ9_ .:/@#$&<>;'*-()=\n\u0301\u200d😡\ud83d", "com", "br", "www"])).map("".join)
 any_texts = st.lists(st.text() | awkward, max_size=5)

@@ -157,7 +157,8 @@ def _cases_in(knowledge: Knowledge, lessons: list[Lesson]) -> Cases:
     lessons_of = [lesson for lesson in lessons for _ in lesson.typed]
     typed, gold, weights, made_up = ([item for lesson in lessons for item in lesson[column]] for column in range(4))
     starts = np.fromiter(accumulate((len(token) + 1 for token in typed), initial=0), np.int64)
-    owner = np.searchsorted(starts, tokens.start, "right") - 1
+    token_starts, token_ends = tokens.as_written(0, tokens.start), tokens.as_written(0, tokens.end)
+    owner = np.searchsorted(starts, token_starts, "right") - 1
     wanted = np.array(weights)[owner] > 0
     heads, words, features = _examine_all(
         knowledge.model, tokens, wanted, Workspace.create(), np.zeros(len(owner), READING)
@@ -166,7 +167,7 @@ def _cases_in(knowledge: Knowledge, lessons: list[Lesson]) -> Cases:
     for case, ((token, count), at) in enumerate(zip(heads.tolist(), owners.tolist(), strict=True)):
         if typed[at] == gold[at]:
             continue
-        before, after = typed[at][: tokens.start[token] - starts[at]], typed[at][tokens.end[token] - starts[at] :]
+        before, after = typed[at][: token_starts[token] - starts[at]], typed[at][token_ends[token] - starts[at] :]
         is_split = at + 1 < len(gold) and not gold[at + 1]
         for finalist, (word, second, joins) in enumerate(words[case, :count].tolist()):
             replacement = f"{spellings[word]} {spellings[second]}" if second else spellings[word]

@@ -1,0 +1,41 @@
+"""Reads HTML entities as the characters that they stand for."""
+
+import html
+import re
+from html.entities import html5
+
+import numpy as np
+
+_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,8};|[A-Za-z][A-Za-z0-9]{1,31};)")
+"""An entity needs its semicolon, as `?a=1&copy=2` holds none. It may have been escaped again: `&amp;#39;`."""
+_NO_POSITIONS = np.zeros(0, np.int64)
+
+
+def unescape(text: str) -> str:
+    """The text with each entity as its character.
+
+    >>> unescape("weren&#39;t &amp;lt;3 &unknown;")
+    "weren't <3 &unknown;"
+    """
+    return unescape_with_positions(text)[0] if "&" in text else text
+
+
+def unescape_with_positions(text: str) -> tuple[str, np.ndarray]:
+    """The unescaped text and, for each character that it lost, the position in it before which that one stood.
+
+    >>> unescape_with_positions("a&lt;b")
+    ('a<b', array([2, 2, 2]))
+    """
+    removed: list[int] = []
+
+    def replace(entity: re.Match[str]) -> str:
+        characters = _characters(entity[1])
+        removed.extend([entity.start() - len(removed) + 1] * (len(entity[0]) - len(characters)))
+        return characters
+
+    return _ENTITY.sub(replace, text), np.array(removed, np.int64) if removed else _NO_POSITIONS
+
+
+def _characters(name: str) -> str:
+    """An unknown name stays as it is, and the number of a control character reads as a space."""
+    return (html.unescape(f"&{name}") or " ") if name[0] == "#" else html5.get(name, f"&{name}")
