@@ -9,6 +9,7 @@ from streamer.spelling.lexicon import Record, as_int
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
 from streamer.spelling.respelling import TYPICAL
+from streamer.spelling.word_edges import keep_edges
 
 # The columns of a model's bars. OPENING and INSIDE are for capitalised words, by their place in a sentence.
 # Each is the first of three, one for each verdict of `respelling`.
@@ -70,12 +71,16 @@ def _is_negation(words: np.ndarray, candidate: Record) -> bool:
 
 
 @step
-def choose(model: Model, flags: int, count: int, work: Workspace) -> int:
-    """Rank the finalists of a word with these flags. Returns the one to accept, or -1."""
+def choose(model: Model, text: np.ndarray, flags: int, count: int, work: Workspace) -> int:
+    """Rank the finalists of a word with this folded text and these flags. Returns the one to accept, or -1."""
     words, bars, chances, negative = model.lexicon.words, model.bars, work.chances, 0.0
-    best, wrong = rank(model.ranker, work.features, count, work.hidden, chances)
+    _, wrong = rank(model.ranker, work.features, count, work.hidden, chances)
     for at in range(count):
         negative += chances[at] * _is_negation(words, work.candidates[at])
+    keep_edges(model, text, count, work)
+    best = 0
+    for at in range(count):
+        best = at if chances[at] > chances[best] else best
     chosen, evidence = work.candidates[best], work.evidence[best]
     bar = _bar(bars, evidence, work.suspect[0])
     if wrong < bar or chances[best] < max(bar * _SHARE_OF_BAR, wrong / 2):

@@ -30,6 +30,7 @@ def begin(suspect: Record, tokens: Tokens, row: int) -> None:
     """Start the first look at a text."""
     suspect.first, suspect.last = tokens.first[row], tokens.last[row]
     suspect.second_look, suspect.in_doubt, suspect.text_slips = False, 0, 0.0
+    suspect.code_marked = False
 
 
 @step

@@ -56,6 +56,7 @@ SUSPECT = np.dtype(
         ("spared", "i8"),  # The word of which it is an accepted form, if any.
         ("casualness", "f8"),  # Of its text.
         ("second_look", "i8"),
+        ("code_marked", "i8"),  # Whether its text has been searched for code.
         ("in_doubt", "i8"),  # How many of its text's words the first look left in doubt.
         ("text_slips", "f8"),  # How many of them it took for slips.
         ("slips", "f8"),  # The same without this word. 0 during the first look.

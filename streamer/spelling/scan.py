@@ -5,6 +5,7 @@ import numpy as np
 from streamer.kernels import kernel, step
 from streamer.spelling import looks
 from streamer.spelling.candidates import fetch_rivals
+from streamer.spelling.code import mark_code
 from streamer.spelling.decision import choose
 from streamer.spelling.guards import is_possessive
 from streamer.spelling.lexicon import DOUBTFUL, Record
@@ -19,11 +20,17 @@ NOT_ENGLISH = -1
 @step
 def _decide(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work: Workspace, change: Record) -> bool:
     """End the second look at a word. If it is to change, fill in `change`, whose row is set."""
-    token, origin = work.suspect[0].token, tokens.origin[change.row]
-    best = choose(model, readings[token].flags, count, work)
-    if best < 0 or is_possessive(model.lexicon, model.context.ngrams, tokens, readings, work.suspect[0]):
+    suspect = work.suspect[0]
+    token, origin = suspect.token, tokens.origin[change.row]
+    best = choose(model, tokens.folded[tokens.start[token] : tokens.end[token]], readings[token].flags, count, work)
+    if best < 0 or is_possessive(model.lexicon, model.context.ngrams, tokens, readings, suspect):
         return False
+    if not suspect.code_marked:  # Most texts never come this far, and are spared the search.
+        mark_code(tokens, suspect.first, suspect.last, readings)
+        suspect.code_marked = True
     chosen = work.candidates[best]
+    if not (readings[token].flags and readings[token + chosen.joins].flags):
+        return False
     change.word, change.second, change.confidence = chosen.word, chosen.second, work.chances[best]
     change.start, change.end = tokens.start[token] - origin, tokens.end[token + chosen.joins] - origin
     readings[token].state = chosen.second if chosen.second else chosen.word

@@ -1,0 +1,65 @@
+"""Keeps a correction from dropping a word or a prefix at the edge of what was typed, as in alot and efax."""
+
+import numpy as np
+
+from streamer.kernels import step
+from streamer.spelling import lexicon as lx
+from streamer.spelling.context import bigram_surprise
+from streamer.spelling.guards import NAME_OR_SLIP
+from streamer.spelling.lexicon import Lexicon, Record, as_int, find
+from streamer.spelling.model import Model, Workspace
+from streamer.text.patterns import key_between
+
+_WORD = lx.TARGET | lx.DICTIONARY
+_MEANS_SOMETHING = np.array([np.isin(np.arange(128), [*letters]) for letters in (b"u", b"eux")])
+"""The letters that are no dictionary's word but have a meaning after a word, and before one: thanku, efax."""
+
+
+@step
+def _parts(lexicon: Lexicon, text: np.ndarray, candidate: Record) -> tuple[int, int]:
+    """The two parts of the folded `text`, if the candidate is one and the other has a meaning. Else both UNKNOWN."""
+    length = as_int(lexicon.common[candidate.word].length)
+    dropped = len(text) - length
+    for at_start in range(0 if dropped <= 0 or candidate.second or candidate.joins else 2):
+        cut = dropped if at_start else length
+        first = find(lexicon.slots, lexicon.words, key_between(text, as_int(0), cut))
+        second = find(lexicon.slots, lexicon.words, key_between(text, cut, len(text)))
+        kept, lost = (second, first) if at_start else (first, second)
+        if kept != candidate.word or (dropped == 1 and text[cut] == text[cut - 1]):
+            continue
+        if lexicon.words[lost].flags & _WORD == _WORD or (
+            dropped == 1 and _MEANS_SOMETHING[at_start, text[cut - at_start]]
+        ):
+            return first, second
+    return lx.UNKNOWN, lx.UNKNOWN
+
+
+@step
+def _split_fits(model: Model, suspect: Record, kept: int, first: int, second: int) -> bool:
+    """Whether both parts are words, and the one that would be dropped is likelier in this place than anywhere."""
+    words, common, ngrams = model.lexicon.words, model.lexicon.common, model.context.ngrams
+    if words[first].flags & words[second].flags & _WORD != _WORD or suspect.capitals == NAME_OR_SLIP:
+        return False
+    added = 0
+    for before, word in ((suspect.left, first), (first, second), (second, suspect.right)):
+        added += bigram_surprise(ngrams, common, before, word)
+    for before, word in ((suspect.left, kept), (kept, suspect.right)):
+        added -= bigram_surprise(ngrams, common, before, word)
+    return added < common[second if kept == first else first].surprise
+
+
+@step
+def keep_edges(model: Model, text: np.ndarray, count: int, work: Workspace) -> None:
+    """Turn each ranked finalist that drops a part of `text` into the split that keeps it, or else into no word."""
+    for at in range(count):
+        candidate = work.candidates[at]
+        first, second = _parts(model.lexicon, text, candidate)
+        if first == lx.UNKNOWN and second == lx.UNKNOWN:
+            continue
+        for other in range(count):
+            if second and work.candidates[other].word == first and work.candidates[other].second == second:
+                work.chances[other] += work.chances[at]
+                work.chances[at] = 0
+                break
+        fits = _split_fits(model, work.suspect[0], as_int(candidate.word), first, second)
+        candidate.word, candidate.second = (first, second) if fits else (lx.UNKNOWN, lx.UNKNOWN)
