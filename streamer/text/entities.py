@@ -26,14 +26,16 @@ def unescape_with_positions(text: str) -> tuple[str, np.ndarray]:
     >>> unescape_with_positions("a&lt;b")
     ('a<b', array([2, 2, 2]))
     """
+    pieces: list[str] = []
     removed: list[int] = []
-
-    def replace(entity: re.Match[str]) -> str:
-        characters = _characters(entity[1])
-        removed.extend([entity.start() - len(removed) + 1] * (len(entity[0]) - len(characters)))
-        return characters
-
-    return _ENTITY.sub(replace, text), np.array(removed, np.int64) if removed else _NO_POSITIONS
+    done, at = 0, text.find("&")  # This is many times quicker than a search for the pattern.
+    while at >= 0:
+        if entity := _ENTITY.match(text, at):
+            characters, before, done = _characters(entity[1]), text[done:at], entity.end()
+            pieces += before, characters
+            removed += [at - len(removed) + 1] * (done - at - len(characters))
+        at = text.find("&", at + 1)
+    return ("".join([*pieces, text[done:]]), np.array(removed, np.int64)) if removed else (text, _NO_POSITIONS)
 
 
 def _characters(name: str) -> str:
