@@ -1,4 +1,4 @@
-"""What else a word may have been meant as: its rivals, two words run together, or half of a word."""
+"""What else a word may have been meant as: its candidates, two words run together, or half of a word."""
 
 import numpy as np
 
@@ -58,7 +58,12 @@ def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: i
     """The word that a token and the next one make, if they may be its halves; else UNKNOWN."""
     flags, following = readings[token].flags, readings[token + 1].flags
     start, end, second = tokens.start[token + 1], tokens.end[token + 1], readings[token + 1].word
-    if flags & lx.LISTED and following & lx.LISTED and second < len(lexicon.closers) and not lexicon.closers[second]:
+    if (
+        flags & lx.LISTED
+        and following & lx.LISTED
+        and second < len(lexicon.ends_compound)
+        and not lexicon.ends_compound[second]
+    ):
         return lx.UNKNOWN
     if tokens.chars[end] == ord("-"):
         return lx.UNKNOWN
@@ -120,9 +125,9 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
         spell_out(tokens.folded, start, end, typed)
         by_sound = suspect.capitals != guards.NAME_OR_SLIP
         count = search(lexicon, model.search_index, model.costs, typed, by_sound, work.search, found)
-    for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
-        rival = lexicon.rivals[at]
-        put(found, count, as_int(rival.word), as_int(rival.cost), as_int(rival.edits), as_int(0))
+    for at in range(lexicon.words[word].first_candidate, lexicon.words[word + 1].first_candidate):
+        candidate = lexicon.candidates[at]
+        put(found, count, as_int(candidate.word), as_int(candidate.cost), as_int(candidate.edits), as_int(0))
         count += 1
     if flags & lx.DOUBTFUL and not flags & lx.LISTED and suspect.capitals != guards.NAME_OR_SLIP:
         count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
@@ -135,10 +140,10 @@ def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work
     elif count:
         readings[token].state = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
         spell_out(tokens.folded, start, end, typed)
-        own = lexicon.words[word].rarity / NAT
+        own = lexicon.words[word].neg_log_frequency / NAT
         if word == lx.UNKNOWN:
             own = _UNSEEN_RARITY + _PER_STRANGENESS * strangeness(model.costs, typed)[0]
-        suspect.rarity = own - lexicon.common[readings[token].state].surprise / NAT
+        suspect.rarity = own - lexicon.common[readings[token].state].neg_log_prob / NAT
     return count
 
 
@@ -148,16 +153,16 @@ def rarity_beyond_state(lexicon: Lexicon, readings: np.ndarray, token: int) -> i
     reading = readings[token]
     if reading.word == reading.state and reading.word != lx.UNKNOWN:
         return 0
-    return as_int(lexicon.words[reading.word].rarity) - as_int(lexicon.common[reading.state].surprise)
+    return as_int(lexicon.words[reading.word].neg_log_frequency) - as_int(lexicon.common[reading.state].neg_log_prob)
 
 
 @step
-def fetch_rivals(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, token: int) -> None:
-    """Ask early for the bigrams of a word and its rivals, which `keep_finalists` reads. It needs both neighbours."""
+def fetch_candidates(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, token: int) -> None:
+    """Ask early for the bigrams that `keep_finalists` reads for a word and its candidates. It needs two neighbours."""
     word, left, right = readings[token].word, as_int(readings[token - 1].state), as_int(readings[token + 1].state)
     fetch_bigrams(ngrams, left, as_int(readings[token].state), right)
-    for at in range(lexicon.words[word].rivals, lexicon.words[word + 1].rivals):
-        fetch_bigrams(ngrams, left, as_int(lexicon.rivals[at].word), right)
+    for at in range(lexicon.words[word].first_candidate, lexicon.words[word + 1].first_candidate):
+        fetch_bigrams(ngrams, left, as_int(lexicon.candidates[at].word), right)
 
 
 @step

@@ -91,7 +91,7 @@ def mark_code(tokens: Tokens, first: int, last: int, readings: np.ndarray) -> No
     """Clear the flags of a text's tokens that are code, which ends any doubt about them."""
     done = first
     for token in range(first, last):
-        if token >= done and tokens.chars[tokens.end[token]] != ord(" "):
+        if token >= done and (tokens.kind[token] != tk.WORD or tokens.chars[tokens.end[token]] != ord(" ")):
             is_escape = _mark(tokens, token) == ord("\\") and is_name_part(tokens.chars[tokens.end[token]])
             done = max(_backticks_end(tokens, token, last), _call_end(tokens, token, last))
             done = max(done, _unspaced_end(tokens, token, last), token + 2 if is_escape else 0)

@@ -20,7 +20,7 @@ class Context(NamedTuple):
 
     A look-up reads one bucket. Where too many n-grams fell into one, the least useful were left out.
     """
-    groups: np.ndarray
+    class_trigrams: np.ndarray
     """int8, GROUPS cubed: the log of how much likelier a group is after two others than it is anywhere."""
 
 
@@ -62,7 +62,7 @@ def fetch_trigrams(ngrams: np.ndarray, far_left: int, left: int, word: int, righ
 def bigram_surprise(ngrams: np.ndarray, common: np.ndarray, before: int, word: int) -> int:
     """Minus the log probability of a word after another, in NATths."""
     pair = entry(ngrams, NO_WORD, before, word)
-    return pair & 0xFF if pair else as_int(common[word].surprise) + common[before].backoff
+    return pair & 0xFF if pair else as_int(common[word].neg_log_prob) + common[before].backoff
 
 
 @step
@@ -74,9 +74,9 @@ def trigram_surprise(ngrams: np.ndarray, common: np.ndarray, first: int, second:
         return (triple & 0xFF) / NAT, 2
     if pair:
         return (backoff + (pair & 0xFF)) / NAT, 1
-    return (backoff + as_int(common[word].surprise) + common[second].backoff) / NAT, 0
+    return (backoff + as_int(common[word].neg_log_prob) + common[second].backoff) / NAT, 0
 
 
 @step
 def group_lift(groups: np.ndarray, common: np.ndarray, first: int, second: int, word: int) -> float:
-    return groups[common[first].group, common[second].group, common[word].group] / NAT
+    return groups[common[first].word_class, common[second].word_class, common[word].word_class] / NAT

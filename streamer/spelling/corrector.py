@@ -49,14 +49,14 @@ class Corrector:
         self.model = model
         self.digest = digest
         self._spellings = model.lexicon.letters.tobytes().translate(ALPHABET.encode().ljust(256)).decode()
-        self._starts = model.lexicon.common["letters"]
+        self._starts = model.lexicon.common["offset"]
         self._scan, self._local = same_types(scan), threading.local()
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Corrector":
         """Read a model, by default the shipped one. Raises ModelError unless it is whole."""
-        stored = model_folder.load(folder or model_folder.shipped(KIND), KIND, FORMAT_VERSION)
-        return cls(Model.from_arrays(stored.arrays), stored.digest)
+        stored = model_folder.load_parts(folder or model_folder.shipped(KIND), KIND, FORMAT_VERSION)
+        return cls(Model.from_stored(stored), stored.digest)
 
     def spelling(self, word: int) -> str:
         """A common word of the lexicon."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from streamer.kernels import step
 from streamer.spelling import lexicon as lx
+from streamer.spelling import thresholds as th
 from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_SLIP
 from streamer.spelling.lexicon import Record, as_int
 from streamer.spelling.model import Model, Workspace
@@ -11,25 +12,21 @@ from streamer.spelling.ranker import rank
 from streamer.spelling.respelling import TYPICAL
 from streamer.spelling.word_edges import keep_edges
 
-# The columns of a model's bars. OPENING and INSIDE are for capitalised words, by their place in a sentence.
-# Each is the first of three, one for each verdict of `respelling`.
-REAL_WORD, RARE_WORD, CONTRACTION, PLAIN_TO_SEE, FAR, SLIP, UNSEEN, RESPELLED, OPENING, _, _, INSIDE, _, _ = range(14)
-
 # Tuned on the train sets.
 _RARE_WORD_LEVEL = 70
 _LONGER_THAN_SLANG = 6
 _STILL_CAREFUL = 0.6
-"""Up to this casualness a text has the careful bars."""
+"""Up to this casualness a text has the careful thresholds."""
 _SLIPS_OF_HASTE = 3.0
 """With this many other slips, a casual text is judged as a careful one: its odd spellings are no longer its style."""
-_SHARE_OF_BAR = 0.9
+_SHARE_OF_THRESHOLD = 0.9
 """The ranker must be surer that a word is wrong than of what was meant, which must still outweigh the rest."""
 _SURE_OF_NO_NEGATION, _SURE_OF_NEGATION = 0.02, 0.9
 """A word stays as it is if the chance that a negation was meant lies between these."""
 
 
 @step
-def _bar(bars: np.ndarray, evidence: Record, suspect: Record) -> float:
+def _threshold(thresholds: np.ndarray, evidence: Record, suspect: Record) -> float:
     """How sure the ranker must be that the word is wrong."""
     word, spelling, proposal = evidence.typed.word, evidence.spelling, evidence.proposal
     named, rare_word = suspect.capitals == NAME_OR_SLIP, word.level <= _RARE_WORD_LEVEL
@@ -42,27 +39,29 @@ def _bar(bars: np.ndarray, evidence: Record, suspect: Record) -> float:
     if named and far:
         return np.inf
     if word.dictionary:
-        kind = REAL_WORD
+        kind = th.REAL_WORD
     elif spelling.apostrophes > 0 and spelling.same_letters:
-        kind = CONTRACTION if word.usually_wrong or word.length <= 3 else REAL_WORD
+        kind = th.CONTRACTION if word.usually_wrong or word.length <= 3 else th.REAL_WORD
     elif rare_word and word.usually_wrong:
         return np.inf  # A variant that some dictionaries accept, such as "despatch".
     elif named or (word.capitalised and not word.all_capitals):
-        kind = INSIDE + name_likeness
+        kind = th.MID_SENTENCE + name_likeness
     elif word.opens_sentence and proposal.several_edits and not word.usually_wrong:
         return np.inf  # As likely a name that is spelled by ear, such as "Brite".
     elif word.opens_sentence:
-        kind = OPENING + name_likeness
+        kind = th.SENTENCE_START + name_likeness
     elif rare_word:
-        kind = RARE_WORD
+        kind = th.RARE_WORD
     elif well_known or (word.length >= LONGER_THAN_A_NAME and likeness != TYPICAL):
-        kind = PLAIN_TO_SEE
+        kind = th.EVIDENT_TYPO
+    elif far:
+        kind = th.DISTANT_CANDIDATE
     else:
-        kind = FAR if far else RESPELLED if likeness == TYPICAL else UNSEEN if word.unknown else SLIP
+        kind = th.NAME_LIKE if likeness == TYPICAL else th.UNSEEN if word.unknown else th.SEEN
     casual = max(suspect.casualness - _STILL_CAREFUL, 0) / (1 - _STILL_CAREFUL)
-    if kind != REAL_WORD and kind != RARE_WORD:
+    if kind != th.REAL_WORD and kind != th.RARE_WORD:
         casual *= max(1 - suspect.slips / _SLIPS_OF_HASTE, 0)
-    return 1 - (1 - bars[0, kind]) ** (1 - casual) * (1 - bars[1, kind]) ** casual
+    return 1 - (1 - thresholds[th.CAREFUL, kind]) ** (1 - casual) * (1 - thresholds[th.CASUAL, kind]) ** casual
 
 
 @step
@@ -73,7 +72,7 @@ def _is_negation(words: np.ndarray, candidate: Record) -> bool:
 @step
 def choose(model: Model, text: np.ndarray, flags: int, count: int, work: Workspace) -> int:
     """Rank the finalists of a word with this folded text and these flags. Returns the one to accept, or -1."""
-    words, bars, chances, negative = model.lexicon.words, model.bars, work.chances, 0.0
+    words, thresholds, chances, negative = model.lexicon.words, model.thresholds, work.chances, 0.0
     _, wrong = rank(model.ranker, work.features, count, work.hidden, chances)
     for at in range(count):
         negative += chances[at] * _is_negation(words, work.candidates[at])
@@ -82,8 +81,8 @@ def choose(model: Model, text: np.ndarray, flags: int, count: int, work: Workspa
     for at in range(count):
         best = at if chances[at] > chances[best] else best
     chosen, evidence = work.candidates[best], work.evidence[best]
-    bar = _bar(bars, evidence, work.suspect[0])
-    if wrong < bar or chances[best] < max(bar * _SHARE_OF_BAR, wrong / 2):
+    threshold = _threshold(thresholds, evidence, work.suspect[0])
+    if wrong < threshold or chances[best] < max(threshold * _SHARE_OF_THRESHOLD, wrong / 2):
         return -1
     if chosen.word == work.suspect[0].spared or not words[chosen.word].flags & lx.TARGET:
         return -1

@@ -34,14 +34,14 @@ def _fit(
         if (place == 1 and second == 0) or (place == 2 and joins) or (place == 3 and suspect.right == lx.BOUNDARY):
             continue
         surprise, seen = trigram_surprise(context.ngrams, common, before, last, state)
-        lift = common[state].surprise / NAT - surprise
+        lift = common[state].neg_log_prob / NAT - surprise
         if place < 2:
             out.own, out.own_seen = lift, seen
         elif place == 2:
             out.right, out.right_seen = lift, seen
         else:
             out.far_right, out.far_right_seen = lift, seen
-        out.groups += group_lift(context.groups, common, before, last, state)
+        out.groups += group_lift(context.class_trigrams, common, before, last, state)
         before, last, total = last, state, total + surprise
     return total
 
@@ -62,8 +62,8 @@ def _describe_word(known: Record, reading: Record, shape: int, suspect: Record, 
     out.common = reading.word == reading.state and reading.word != lx.UNKNOWN
     out.dictionary, out.name = flags & lx.DICTIONARY != 0, flags & lx.NAME != 0
     out.slang, out.usually_wrong = flags & lx.SLANG != 0, flags & lx.USUALLY_WRONG != 0
-    out.level, out.rarity, out.social = known.level, known.rarity, known.social
-    out.capitals, out.foreign = known.capitals, known.foreign
+    out.level, out.rarity, out.social = known.scowl_level, known.neg_log_frequency, known.log_post_count
+    out.capitals, out.foreign = known.capitalised_share, known.foreign_log_ratio
     out.apostrophe, out.all_capitals = shape & tk.HAS_APOSTROPHE != 0, shape & tk.INNER_CAPITAL != 0
     out.opens_sentence = capitalised * (suspect.left == lx.BOUNDARY)
     out.capitalised = capitalised * (suspect.left != lx.BOUNDARY)
@@ -120,9 +120,9 @@ def _describe_proposal(candidate: Record, known: Record, typed: Record, out: Rec
     out.cost, out.edits = candidate.cost, candidate.edits
     out.recorded, out.several_edits = candidate.edits == 0, candidate.edits > 1
     out.splits, out.joins = candidate.second != 0, candidate.joins
-    out.rarity, out.social, out.capitals = known.rarity, known.social, known.capitals
+    out.rarity, out.social, out.capitals = known.neg_log_frequency, known.log_post_count, known.capitalised_share
     out.dictionary = known.flags & lx.DICTIONARY
-    out.commoner = max(-8.0, min((as_int(typed.rarity) - as_int(known.rarity)) / NAT, 8.0))
+    out.commoner = max(-8.0, min((as_int(typed.neg_log_frequency) - as_int(known.neg_log_frequency)) / NAT, 8.0))
 
 
 @step

@@ -28,13 +28,13 @@ _inner_product, _outer_layer = dot(INPUTS), dense(WIDTH + 1, UNITS)
 
 
 class Gap(NamedTuple):
-    vectors: np.ndarray
+    embeddings: np.ndarray
     """int8 [common words, WIDTH]"""
-    gap_inner: np.ndarray
+    hidden_weights: np.ndarray
     """int8 [UNITS, INPUTS]"""
-    gap_biases: np.ndarray
+    hidden_bias: np.ndarray
     """int32 [UNITS]"""
-    gap_outer: np.ndarray
+    output_weights: np.ndarray
     """float32, as `dense` reads it. It gives the vector that is expected, then the log odds of a name."""
 
 
@@ -84,7 +84,7 @@ def _fill_inputs(vectors: np.ndarray, common: np.ndarray, around: np.ndarray, in
                 near = inputs[(side * NEAR + place) * WIDTH :]
                 for at in range(WIDTH):
                     near[at] = vector[at]
-            if state >= lx.FIRST_WORD and common[state].surprise > TOPICAL:
+            if state >= lx.FIRST_WORD and common[state].neg_log_prob > TOPICAL:
                 topical += 1
                 for at in range(WIDTH):
                     topic[at] += vector[at]
@@ -97,10 +97,10 @@ def _fill_inputs(vectors: np.ndarray, common: np.ndarray, around: np.ndarray, in
 def expect(gap: Gap, common: np.ndarray, space: GapSpace) -> None:
     """Fill `space.expected` from `space.around`. The wide sums are of integers, so every machine agrees."""
     inputs = space.inputs
-    _fill_inputs(gap.vectors, common, space.around, inputs)
+    _fill_inputs(gap.embeddings, common, space.around, inputs)
     for unit in range(UNITS):
-        space.hidden[unit] = max(_inner_product(gap.gap_inner[unit], inputs) + gap.gap_biases[unit], 0)
-    _outer_layer(gap.gap_outer, space.hidden, space.expected)
+        space.hidden[unit] = max(_inner_product(gap.hidden_weights[unit], inputs) + gap.hidden_bias[unit], 0)
+    _outer_layer(gap.output_weights, space.hidden, space.expected)
 
 
 @step

@@ -63,7 +63,7 @@ def read_capitals(known: Record, shapes: np.ndarray, suspect: Record) -> int:
             return NAME
     elif suspect.left == lx.BOUNDARY:
         return NOTHING
-    unused = known.flags & lx.USUALLY_WRONG or (known.rarity >= _ESTABLISHED and not known.flags & lx.LISTED)
+    unused = known.flags & lx.USUALLY_WRONG or (known.neg_log_frequency >= _ESTABLISHED and not known.flags & lx.LISTED)
     return (
         NAME_OR_SLIP if unused and suspect.length > 2 and (suspect.casualness < 1 or suspect.slips >= SLOPPY) else NAME
     )
@@ -115,7 +115,7 @@ def is_stretched(lexicon: Lexicon, text: np.ndarray, casualness: float) -> bool:
         key = key_between(text, as_int(0), kept)
         for char in text[run + 1 :]:
             key = extend_key(key, char)
-        if lexicon.words[find(lexicon.slots, lexicon.words, key)].rarity < _ESTABLISHED:
+        if lexicon.words[find(lexicon.slots, lexicon.words, key)].neg_log_frequency < _ESTABLISHED:
             return True
     return False
 
@@ -127,7 +127,7 @@ def playful_form_of(lexicon: Lexicon, tokens: Tokens, token: int) -> int:
     if end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
         word = find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))
         known = lexicon.words[word]
-        return word if known.flags & lx.LISTED and known.rarity < _RAREST_TO_STRETCH else lx.UNKNOWN
+        return word if known.flags & lx.LISTED and known.neg_log_frequency < _RAREST_TO_STRETCH else lx.UNKNOWN
     if end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
         word = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
         return word if lexicon.words[word].flags & lx.DICTIONARY else lx.UNKNOWN
@@ -143,7 +143,7 @@ def is_variant(lexicon: Lexicon, tokens: Tokens, known: Record, suspect: Record)
     """
     token = suspect.token
     text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
-    if suspect.casualness >= CHAT or known.rarity < _RARE:
+    if suspect.casualness >= CHAT or known.neg_log_frequency < _RARE:
         suspect.spared = playful_form_of(lexicon, tokens, token)
         if suspect.spared != lx.UNKNOWN:
             return suspect.casualness >= CHAT
@@ -177,4 +177,4 @@ def is_possessive(lexicon: Lexicon, ngrams: np.ndarray, tokens: Tokens, readings
     the, a, verb = find(slots, words, _THE), find(slots, words, _A), find(slots, words, _IS)
     after_article = min(bigram_surprise(ngrams, common, the, adjective), bigram_surprise(ngrams, common, a, adjective))
     lead = bigram_surprise(ngrams, common, verb, noun) - bigram_surprise(ngrams, common, the, noun)
-    return after_article < as_int(common[adjective].surprise) + _ADJECTIVE_SLACK and lead > _NOUN_LEAD
+    return after_article < as_int(common[adjective].neg_log_prob) + _ADJECTIVE_SLACK and lead > _NOUN_LEAD

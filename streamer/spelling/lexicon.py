@@ -41,26 +41,26 @@ NEGATION = 16
 OPENS_COMPOUND = 32
 """Often written apart from the rest of its word: my self, over priced."""
 USUALLY_WRONG = 64
-"""Nearly always a misspelling of its first rival."""
+"""Nearly always a misspelling of its first candidate."""
 DOUBTFUL = 128
-"""Has rivals, or is unknown."""
+"""Has candidates, or is unknown."""
 
 WORD = np.dtype(
     [
-        ("check", "u1"),  # More bits of the key.
-        ("chatty", "i1"),  # The log of its frequency in tweets over that in reviews.
+        ("fingerprint", "u1"),  # More bits of the key.
+        ("chat_log_ratio", "i1"),  # The log of its frequency in tweets over that in reviews.
         ("flags", "u1"),
-        ("rarity", "u1"),  # Minus the log of its frequency in English.
-        ("social", "u1"),  # The log of one more than its count in posts.
-        ("level", "u1"),  # The size, from 10 to 95, of the smallest SCOWL list that has it; else 100.
-        ("capitals", "u1"),  # How often it is capitalised inside a sentence, out of 255.
-        ("foreign", "i1"),  # The log of its frequency in another language over that in English.
-        ("rivals", "u4"),  # Its rivals start here and end where the next word's start.
+        ("neg_log_frequency", "u1"),  # Minus the log of its frequency in English.
+        ("log_post_count", "u1"),  # The log of one more than its count in posts.
+        ("scowl_level", "u1"),  # The size, from 10 to 95, of the smallest SCOWL list that has it; else 100.
+        ("capitalised_share", "u1"),  # How often it is capitalised inside a sentence, out of 255.
+        ("foreign_log_ratio", "i1"),  # The log of its frequency in another language over that in English.
+        ("first_candidate", "u4"),  # Its candidates start here and end where the next word's start.
     ]
 )
 OFTEN_CAPITALISED = 128
-COMMON = np.dtype([("letters", "u4"), ("length", "u1"), ("surprise", "u1"), ("backoff", "i1"), ("group", "u1")])
-RIVAL = np.dtype([("word", "u2"), ("cost", "u1"), ("edits", "u1")])
+COMMON = np.dtype([("offset", "u4"), ("length", "u1"), ("neg_log_prob", "u1"), ("backoff", "i1"), ("word_class", "u1")])
+STORED_CANDIDATE = np.dtype([("word", "u2"), ("cost", "u1"), ("edits", "u1")])
 """A word that may have been meant. `edits` is 0 for a known confusion, such as a homophone."""
 
 ID_BITS = 19
@@ -79,8 +79,8 @@ class Lexicon(NamedTuple):
     words: np.ndarray
     common: np.ndarray
     letters: np.ndarray
-    rivals: np.ndarray
-    closers: np.ndarray
+    candidates: np.ndarray
+    ends_compound: np.ndarray
     """bool: whether each common word makes a word after one that OPENS_COMPOUND."""
 
 
@@ -97,7 +97,7 @@ def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
     at, tag, check = split_key(key)
     while True:
         slot = as_int(slots[at & _ID_MASK])
-        if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].check == check):
+        if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].fingerprint == check):
             return slot & _ID_MASK
         at += 1
 

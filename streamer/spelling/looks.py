@@ -90,7 +90,7 @@ def screen(weights: np.ndarray, reading: Record, count: int, work: Workspace) ->
 @step
 def look_closer(model: Model, readings: np.ndarray, count: int, work: Workspace) -> None:
     """Add the features that only the second look has."""
-    suspect, shared, vectors, expected = work.suspect[0], work.evidence[0], model.gap.vectors, work.gap.expected
+    suspect, shared, vectors, expected = work.suspect[0], work.evidence[0], model.gap.embeddings, work.gap.expected
     token = suspect.token
     gap.read_around(readings[suspect.first : suspect.last]["state"], token - suspect.first, work.gap.around)
     gap.expect(model.gap, model.lexicon.common, work.gap)

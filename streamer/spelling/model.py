@@ -1,10 +1,12 @@
 """The arrays of a spelling model, and the working memory that the kernels need."""
 
-from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from streamer.model_folder import StoredParts, save_parts
+from streamer.spelling import thresholds
 from streamer.spelling.channel import GRID_SHAPE
 from streamer.spelling.context import Context
 from streamer.spelling.evidence import EVIDENCE, FEATURES
@@ -15,7 +17,7 @@ from streamer.spelling.search import CANDIDATE, MAX_KEYS, SHORTLIST, Index, Sear
 from streamer.spelling.survey import SURVEY
 
 KIND = "spelling"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 FINALISTS = 6
 """How many candidates for one word reach the ranker."""
@@ -27,25 +29,37 @@ class Model(NamedTuple):
     costs: np.ndarray
     context: Context
     gap: Gap
-    screen: np.ndarray
+    detector: np.ndarray
     ranker: np.ndarray
     """The networks of the first look and of the second: see `ranker`."""
-    bars: np.ndarray
-    """How sure the ranker must be that a word is wrong, in a careful text and in a casual one, by kind of word."""
+    thresholds: np.ndarray
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Model":
-        lexicon, index, context, gap = (
-            [arrays[name] for name in part._fields] for part in (Lexicon, Index, Context, Gap)
+    def from_stored(cls, stored: StoredParts) -> "Model":
+        parts = stored.parts
+        return cls(
+            Lexicon(**parts["lexicon"]),
+            Index(**parts["search_index"]),
+            parts["error_model"]["costs"],
+            Context(**parts["language_model"]),
+            Gap(**parts["gap_model"]),
+            parts["detector"]["weights"],
+            parts["ranker"]["weights"],
+            thresholds.as_table(stored.settings["thresholds"]),
         )
-        networks = arrays["screen"], arrays["ranker"], arrays["bars"]
-        return cls(Lexicon(*lexicon), Index(*index), arrays["costs"], Context(*context), Gap(*gap), *networks)
 
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        arrays: dict[str, np.ndarray] = {}
-        for name, part in self._asdict().items():
-            arrays |= {name: part} if isinstance(part, np.ndarray) else part._asdict()
-        return arrays
+    def save(self, folder: Path) -> None:
+        """Write a file for each part, and the thresholds into the manifest."""
+        parts = {
+            "lexicon": self.lexicon._asdict(),
+            "search_index": self.search_index._asdict(),
+            "error_model": {"costs": self.costs},
+            "language_model": self.context._asdict(),
+            "gap_model": self.gap._asdict(),
+            "detector": {"weights": self.detector},
+            "ranker": {"weights": self.ranker},
+        }
+        save_parts(folder, KIND, FORMAT_VERSION, {"thresholds": thresholds.by_name(self.thresholds)}, parts)
 
 
 SUSPECT = np.dtype(

@@ -127,4 +127,4 @@ def _bigram_surprises(
     """Minus the log of P(before, word) P(word, after), equations 4 and 5, short of a term that all words share."""
     for at, word in enumerate(words):
         pairs = bigram_surprise(ngrams, common, before, word) + bigram_surprise(ngrams, common, word, after)
-        out[at] = (pairs + common[word].surprise) / NAT
+        out[at] = (pairs + common[word].neg_log_prob) / NAT

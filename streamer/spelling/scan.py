@@ -4,7 +4,7 @@ import numpy as np
 
 from streamer.kernels import kernel, step
 from streamer.spelling import looks
-from streamer.spelling.candidates import fetch_rivals
+from streamer.spelling.candidates import fetch_candidates
 from streamer.spelling.code import mark_code
 from streamer.spelling.decision import choose
 from streamer.spelling.guards import is_possessive
@@ -63,14 +63,14 @@ def scan(
         looks.begin(suspect, tokens, row)
         for token in range(suspect.first + 1, suspect.last - 1):
             if readings[token].flags & DOUBTFUL:
-                fetch_rivals(model.lexicon, model.context.ngrams, readings, token)
+                fetch_candidates(model.lexicon, model.context.ngrams, readings, token)
         while True:
             for token in range(suspect.first, suspect.last):
                 if not looks.is_suspect(tokens, readings, token, suspect):
                     continue
                 count = looks.examine(model, tokens, readings, token, work)
                 if count and not suspect.second_look:
-                    looks.screen(model.screen, readings[token], count, work)
+                    looks.screen(model.detector, readings[token], count, work)
                 elif count:
                     looks.look_closer(model, readings, count, work)
                     changes[made].row = row

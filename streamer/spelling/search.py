@@ -127,7 +127,7 @@ def bucket_and_tag(key: int) -> tuple[int, int]:
 @step
 def letters_of(common: np.ndarray, word: int) -> slice:
     """Where a common word is in the lexicon's letters."""
-    start = as_int(common[word].letters)
+    start = as_int(common[word].offset)
     return slice(start, start + common[word].length + 2)
 
 
@@ -173,7 +173,7 @@ def search(
             word = as_int(index.entries[at]) & 0xFFFF
             if index.entries[at] >> 16 != tag:
                 continue
-            rarity = as_int(lexicon.common[word].surprise)
+            rarity = as_int(lexicon.common[word].neg_log_prob)
             skip = rarity + _CHEAPEST_EDIT > limit or abs(lexicon.common[word].length + 2 - len(typed)) > 3
             for earlier in range(count):
                 skip |= found[earlier].word == word

@@ -103,14 +103,16 @@ def survey_text(
             flags &= lx.DICTIONARY
         else:
             flags |= 0 if shape & tk.NON_ASCII else PLAIN
-            foreign += (known.foreign >= _CLEARLY_FOREIGN) | ((shape & tk.NON_ASCII != 0) & (word == lx.UNKNOWN))
+            foreign += (known.foreign_log_ratio >= _CLEARLY_FOREIGN) | (
+                (shape & tk.NON_ASCII != 0) & (word == lx.UNKNOWN)
+            )
         if word == lx.UNKNOWN or word >= len(lexicon.common):
             state = lx.SOME_NAME if capitalised else lx.UNKNOWN
             if flags & lx.USUALLY_WRONG:
-                state = as_int(lexicon.rivals[known.rivals].word)
+                state = as_int(lexicon.candidates[known.first_candidate].word)
         reading.word, reading.state, reading.flags, reading.doubt = word, state, flags, 0
         words += 1
-        chatty += known.chatty
+        chatty += known.chat_log_ratio
         capitals += capitalised
         apostrophes += shape & tk.HAS_APOSTROPHE != 0
         wrong += flags & lx.USUALLY_WRONG != 0
@@ -131,7 +133,7 @@ def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, claimed: np.ndarray, 
         if tokens.kind[token] != tk.WORD or (len(claimed) and claimed[token]):
             continue
         shape, length = tokens.shape[token], tokens.end[token] - tokens.start[token]
-        weight = as_int(lexicon.words[readings[token].word].foreign)
+        weight = as_int(lexicon.words[readings[token].word].foreign_log_ratio)
         if shape & tk.NON_LATIN:
             evidence += min(length, 12) * _OTHER_SCRIPT_LETTER if length > 1 else 0
             witnesses += min(length, 12) // 2 + 1 if length > 1 else 0

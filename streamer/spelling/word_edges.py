@@ -45,21 +45,26 @@ def _split_fits(model: Model, suspect: Record, kept: int, first: int, second: in
         added += bigram_surprise(ngrams, common, before, word)
     for before, word in ((suspect.left, kept), (kept, suspect.right)):
         added -= bigram_surprise(ngrams, common, before, word)
-    return added < common[second if kept == first else first].surprise
+    return added < common[second if kept == first else first].neg_log_prob
 
 
 @step
 def keep_edges(model: Model, text: np.ndarray, count: int, work: Workspace) -> None:
-    """Turn each ranked finalist that drops a part of `text` into the split that keeps it, or else into no word."""
+    """Turn each ranked finalist that drops a part of `text` into the split that keeps it, or else into no word.
+
+    A part that only repeats the word beside it may be dropped, as in "a agreat phone".
+    """
+    suspect = work.suspect[0]
     for at in range(count):
         candidate = work.candidates[at]
         first, second = _parts(model.lexicon, text, candidate)
-        if first == lx.UNKNOWN and second == lx.UNKNOWN:
+        repeated = first == suspect.left if candidate.word == second else second == suspect.right
+        if repeated or (first == lx.UNKNOWN and second == lx.UNKNOWN):
             continue
         for other in range(count):
             if second and work.candidates[other].word == first and work.candidates[other].second == second:
                 work.chances[other] += work.chances[at]
                 work.chances[at] = 0
                 break
-        fits = _split_fits(model, work.suspect[0], as_int(candidate.word), first, second)
+        fits = _split_fits(model, suspect, as_int(candidate.word), first, second)
         candidate.word, candidate.second = (first, second) if fits else (lx.UNKNOWN, lx.UNKNOWN)

@@ -103,7 +103,7 @@ def test_search_finds_words_by_sound(typed, meant):
 
 def test_trigrams_back_off_to_bigrams_and_unigrams():
     common = np.zeros(4, lx.COMMON)
-    common["surprise"], common["backoff"] = [10, 20, 30, 40], [1, 2, -3, 4]
+    common["neg_log_prob"], common["backoff"] = [10, 20, 30, 40], [1, 2, -3, 4]
     bigrams, trigrams = {(1, 2): (7, -5), (2, 3): (9, 6)}, {(1, 2, 3): 2}
     entries = {
         (context.NO_WORD, *pair): (weight & 0xFF) << 8 | surprise for pair, (surprise, weight) in bigrams.items()
@@ -113,7 +113,7 @@ def test_trigrams_back_off_to_bigrams_and_unigrams():
         bucket, tag = call(context.locate, len(ngrams), *ngram)
         ngrams[bucket, slot] = tag << 16 | value
     for first, second, word in product(range(4), repeat=3):
-        bigram = bigrams.get((second, word), [int(common["surprise"][word]) + int(common["backoff"][second])])[0]
+        bigram = bigrams.get((second, word), [int(common["neg_log_prob"][word]) + int(common["backoff"][second])])[0]
         trigram = trigrams.get((first, second, word), bigrams.get((first, second), (0, 0))[1] + bigram)
         assert call(context.bigram_surprise, ngrams.ravel(), common, second, word) == bigram
         assert call(context.trigram_surprise, ngrams.ravel(), common, first, second, word)[0] * lx.NAT == trigram
@@ -172,19 +172,21 @@ def test_the_gap_model_is_a_network_over_the_near_words_and_the_topic():
     )
     space, common = space_around([*map(number_of, words)], 6), model.lexicon.common
     call(gap.expect, model.gap, common, space)
-    vectors = model.gap.vectors[space.around].astype(float)
-    topical = vectors[(space.around >= lx.FIRST_WORD) & (common["surprise"][space.around] > gap.TOPICAL)]
+    vectors = model.gap.embeddings[space.around].astype(float)
+    topical = vectors[(space.around >= lx.FIRST_WORD) & (common["neg_log_prob"][space.around] > gap.TOPICAL)]
     inputs = np.r_[vectors[:, : gap.NEAR].ravel(), topical.sum(axis=0) / np.sqrt(len(topical) + 1)]
-    hidden = np.maximum(model.gap.gap_inner @ inputs + model.gap.gap_biases, 0)
-    expected = np.r_[1, hidden] @ model.gap.gap_outer.reshape(gap.UNITS + 1, -1)
+    hidden = np.maximum(model.gap.hidden_weights @ inputs + model.gap.hidden_bias, 0)
+    expected = np.r_[1, hidden] @ model.gap.output_weights.reshape(gap.UNITS + 1, -1)
     lifts = {
-        word: call(gap.lift, model.gap.vectors, space.expected, number_of(word)) for word in ("wine", "wire", "win")
+        word: call(gap.lift, model.gap.embeddings, space.expected, number_of(word)) for word in ("wine", "wire", "win")
     }
-    assert lifts == pytest.approx({word: model.gap.vectors[number_of(word)] @ expected[:-1] for word in lifts}, abs=0.1)
+    assert lifts == pytest.approx(
+        {word: model.gap.embeddings[number_of(word)] @ expected[:-1] for word in lifts}, abs=0.1
+    )
     assert max(lifts, key=lifts.get) == "wine"
 
 
-def test_no_listed_brand_has_rivals():
+def test_no_listed_brand_has_candidates():
     lines = Path(shipped_folder("spelling"), "recipe/lists/brands.txt").read_text().splitlines()
     flags = shipped().model.lexicon.words["flags"]
     brands = {brand: flags[number_of(brand)] for line in lines if line[0] != "#" for brand in line.split()}

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from random import Random
@@ -6,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamer.model_folder import ModelError
+from streamer.model_folder import MANIFEST, ModelError
 from streamer.spelling import Corrector, Vocabulary, apply_edits
+from streamer.spelling.evaluation import edits_by
 from streamer.spelling.typos import KINDS, misspell
-from tests.spelling.support import corrected, corrections, edits
+from tests.spelling.support import corrected, corrections, edits, shipped
 
 PIECES = "servce Terible TEH dont its a my self alot comfor table amazn it’s i'm ' - … ... . @ # 😀 é \ud800 ß İ"
 pieces = st.sampled_from([*PIECES.split(), " ", " ", "\n", "a" * 24, "ab" * 12]) | st.text(st.characters(), max_size=4)
@@ -66,6 +68,21 @@ def test_the_error_rate_follows_the_typos():
         found = corrections([" ".join(typed[start : start + 16]) for start in range(0, len(typed), 16)])
         rates.append(found.errors.sum() / found.words.sum())
     assert 0 == rates[0] < rates[1] < rates[2] < rates[3] < 0.11
+
+
+def test_a_saved_model_is_the_same_model_and_takes_its_thresholds_from_the_manifest(tmp_path):
+    def load_with(threshold):
+        manifest = json.loads((tmp_path / MANIFEST).read_text())
+        for styles in manifest["settings"]["thresholds"].values():
+            styles |= {"careful": threshold, "casual": threshold}
+        (tmp_path / MANIFEST).write_text(json.dumps(manifest))
+        return Corrector.load(tmp_path)
+
+    shipped().model.save(tmp_path)
+    assert Corrector.load(tmp_path).digest == shipped().digest != load_with(1).digest
+    assert edits_by(load_with(1))(["The servce was slow."]) == {}
+    with pytest.raises(ModelError, match="careful spelling threshold for real_word"):
+        load_with("high")
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

@@ -6,7 +6,7 @@ import click
 
 from models.spelling.recipe.curriculum import Curriculum
 from streamer import model_folder
-from streamer.spelling.model import FORMAT_VERSION, KIND
+from streamer.spelling.model import KIND
 
 
 @click.command()
@@ -17,8 +17,7 @@ from streamer.spelling.model import FORMAT_VERSION, KIND
 def main(data: Path, out: Path) -> None:
     """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
     click.echo("Building the model, which takes about half an hour", err=True)
-    model = Curriculum.from_data(data).fit()
-    model_folder.save(out, KIND, FORMAT_VERSION, {}, model.to_arrays())
+    Curriculum.from_data(data).fit().save(out)
     click.echo(f"Wrote {out}", err=True)
 
 

@@ -16,12 +16,12 @@ from streamer.spelling.lexicon import NAT, Lexicon, encode
 from streamer.spelling.model import Workspace
 from streamer.spelling.search import BUCKET_BITS, MAX_KEYS, Index, SearchSpace, bucket_and_tag, keys_of, letters_of
 
-# The lowest log odds, out of context, at which a rival is worth a look. Tuned on the train sets for speed.
+# The lowest log odds, out of context, at which a candidate is worth a look. Tuned on the train sets for speed.
 _ODDS_AGAINST_WORD = -5.0
 _ODDS_AGAINST_CONFUSION = -7.8
 _ODDS_AGAINST_NON_WORD = -9.5
 _ODDS_OF_USUALLY_WRONG = -2.0
-_MOST_RIVALS = 10
+_MOST_CANDIDATES = 10
 _HOMOPHONE_RATE = 0.0003
 _SPLIT_RARITY = 7 * NAT
 
@@ -29,7 +29,7 @@ _FOUND_BY_SOUND = 35_000
 """Only this many of the most frequent words are indexed by sound, and only the first few for any one key."""
 _WORDS_PER_SOUND = 10
 
-Rival = tuple[int, int, int]
+Candidate = tuple[int, int, int]
 
 
 @numba.njit
@@ -97,7 +97,7 @@ def known_misspellings(words: WordList, recorded: Mapping[str, list[str]]) -> di
     return rates
 
 
-class RivalFinder:
+class CandidateFinder:
     def __init__(
         self,
         words: WordList,
@@ -108,41 +108,43 @@ class RivalFinder:
     ) -> None:
         self._words, self._index, self._costs, self._ngrams, self._regional = words, index, costs, ngrams, regional
         self._flags = words.lexicon.words["flags"].tolist()
-        self._rarity = words.lexicon.words["rarity"].tolist()
+        self._rarity = words.lexicon.words["neg_log_frequency"].tolist()
         self._work = Workspace.create()
         self._confused: dict[int, dict[int, float]] = {}
 
     def lexicon(self, confusions: Mapping[tuple[int, int], float]) -> Lexicon:
-        """The lexicon with every word's rivals, and the flags that follow from them."""
+        """The lexicon with every word's candidates, and the flags that follow from them."""
         for (meant, typed), rate in confusions.items():
             self._confused.setdefault(typed, {})[meant] = rate
-        words, rivals = self._words.lexicon.words.copy(), list[Rival]()
+        words, candidates = self._words.lexicon.words.copy(), list[Candidate]()
         starts, flags = [], self._flags.copy()
         for word, spelling in enumerate(self._words.spellings):
-            starts.append(len(rivals))
+            starts.append(len(candidates))
             if spelling in self._words.settled or not PLAIN.fullmatch(spelling):
                 continue
-            own = sorted(self._rivals_of(word), key=lambda rival: -self._odds(word, rival))[:_MOST_RIVALS]
+            own = sorted(self._candidates_of(word), key=lambda candidate: -self._odds(word, candidate))[
+                :_MOST_CANDIDATES
+            ]
             unlisted = not flags[word] & lx.LISTED
             if own or (unlisted and self._splits(word)):
                 flags[word] |= lx.DOUBTFUL
             if own and unlisted and self._is_usually_wrong(word, own[0]):
                 flags[word] |= lx.USUALLY_WRONG
-            rivals += own
-        words["rivals"], words["flags"] = [*starts, len(rivals)], flags
-        return self._words.lexicon._replace(words=words, rivals=np.array(rivals, lx.RIVAL))
+            candidates += own
+        words["first_candidate"], words["flags"] = [*starts, len(candidates)], flags
+        return self._words.lexicon._replace(words=words, candidates=np.array(candidates, lx.STORED_CANDIDATE))
 
-    def _odds(self, word: int, rival: Rival) -> float:
-        return (self._rarity[word] - self._rarity[rival[0]] - rival[1]) / NAT
+    def _odds(self, word: int, candidate: Candidate) -> float:
+        return (self._rarity[word] - self._rarity[candidate[0]] - candidate[1]) / NAT
 
-    def _is_usually_wrong(self, word: int, rival: Rival) -> bool:
-        typed, meant = self._words.spellings[word], self._words.spellings[rival[0]]
-        if meant.replace("'", "") == typed and (self._rarity[rival[0]] < 14 * NAT):
-            return self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG - 1.5
-        native = self._words.lexicon.words["foreign"][word] < NAT
-        return native and len(typed) > 4 and rival[2] == 0 and self._odds(word, rival) > _ODDS_OF_USUALLY_WRONG
+    def _is_usually_wrong(self, word: int, candidate: Candidate) -> bool:
+        typed, meant = self._words.spellings[word], self._words.spellings[candidate[0]]
+        if meant.replace("'", "") == typed and (self._rarity[candidate[0]] < 14 * NAT):
+            return self._odds(word, candidate) > _ODDS_OF_USUALLY_WRONG - 1.5
+        native = self._words.lexicon.words["foreign_log_ratio"][word] < NAT
+        return native and len(typed) > 4 and candidate[2] == 0 and self._odds(word, candidate) > _ODDS_OF_USUALLY_WRONG
 
-    def _rivals_of(self, word: int) -> Iterator[Rival]:
+    def _candidates_of(self, word: int) -> Iterator[Candidate]:
         confused, real = self._confused.get(word, {}), self._flags[word] & lx.DICTIONARY
         typed = encode(self._words.spellings[word])
         short = len(self._words.spellings[word]) < 3

@@ -127,7 +127,7 @@ def _examine_all(
         for token in range(suspect.first, suspect.last):
             if looks.is_suspect(tokens, readings, token, suspect):
                 count = looks.examine(model, tokens, readings, token, work)
-                looks.screen(model.screen, readings[token], count, work)
+                looks.screen(model.detector, readings[token], count, work)
         suspect.second_look = True
         for token in range(suspect.first, suspect.last):
             if not (wanted[token] and looks.is_suspect(tokens, readings, token, suspect)):

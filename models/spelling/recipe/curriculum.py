@@ -100,10 +100,10 @@ class Curriculum:
     """The gold sets and the posts, each as written and with mistakes put in. A case's source is its fold."""
 
     def __init__(self, data: Path, whole: Knowledge, partial: Sequence[Knowledge]) -> None:
-        """A screen of zeros lets every word through, which gives the cases to fit one on. It sees no gold set."""
+        """A detector of zeros lets every word through, which gives the cases to fit one on. It sees no gold set."""
         random = Random(0)
-        screen = training.fit(_doubted(whole, _from_posts(partial[0], random)), FIRST_FEATURES)[None]
-        whole, *partial = (known._replace(model=known.model._replace(screen=screen)) for known in (whole, *partial))
+        detector = training.fit(_doubted(whole, _from_posts(partial[0], random)), FIRST_FEATURES)[None]
+        whole, *partial = (known._replace(model=known.model._replace(detector=detector)) for known in (whole, *partial))
         found = [_from_gold(whole, data, random), *(_from_posts(part, random) for part in partial)]
         self._model, self._cases = whole.model, _doubted(whole, cases.joined(found))
 

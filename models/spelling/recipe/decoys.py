@@ -17,7 +17,7 @@ from streamer.spelling import lexicon as lx
 # The chance that a name is one of these, with a capital and without. A brand's feed has far more than the posts do.
 _COINED, _RARE, _RESPELLED, _IN_USE = (0.02, 0.03), (0.025, 0.03), (0.025, 0.01), (0.015, 0.04)
 _BEYOND_SLIPS = 8
-"""A spelling is in use if it is this many times as frequent as slips in its rivals would make it."""
+"""A spelling is in use if it is this many times as frequent as slips in its candidates would make it."""
 
 _FOREIGN_WORDS = 20_000
 _BRAND_STEMS = slice(200, 8000)
@@ -51,8 +51,8 @@ def mixed_with_another_language(text: str, random: Random) -> str:
 def _in_use(knowledge: Knowledge) -> dict[str, float]:
     """Spellings such as "venmo": close to a word, in no dictionary, and yet far too frequent to be slips."""
     lexicon, frequency = knowledge.model.lexicon, knowledge.words.frequency
-    owners = np.repeat(np.arange(len(frequency)), np.diff(lexicon.words["rivals"]))
-    slips = frequency[lexicon.rivals["word"]] * np.exp(lexicon.rivals["cost"] / -lx.NAT)
+    owners = np.repeat(np.arange(len(frequency)), np.diff(lexicon.words["first_candidate"]))
+    slips = frequency[lexicon.candidates["word"]] * np.exp(lexicon.candidates["cost"] / -lx.NAT)
     explained = np.bincount(owners, slips, len(frequency))
     found = np.flatnonzero((explained > 0) & (frequency > _BEYOND_SLIPS * explained))
     return {knowledge.words.spellings[word]: frequency[word] ** 0.25 * explained[word] ** 0.6 for word in found}

@@ -39,9 +39,9 @@ class _Network(nn.Module):
         common = words.lexicon.common
         endings = np.unique([word[-2:] for word in words.spellings[: len(common)]], return_inverse=True)[1]
         own = np.minimum(np.arange(len(common)), _OWN_VECTORS)
-        self.parts = torch.tensor(np.c_[own, _OWN_VECTORS + 1 + np.c_[common["group"], GROUPS + endings]])
+        self.parts = torch.tensor(np.c_[own, _OWN_VECTORS + 1 + np.c_[common["word_class"], GROUPS + endings]])
         self.pretrained = torch.tensor(_pretrained(words))
-        self.topical = torch.tensor((common["surprise"] > TOPICAL) & (own >= lx.FIRST_WORD)).float()
+        self.topical = torch.tensor((common["neg_log_prob"] > TOPICAL) & (own >= lx.FIRST_WORD)).float()
         self.part_vectors = nn.Parameter(0.1 * torch.randn(int(self.parts.max()) + 1, WIDTH))
         self.projection = nn.Linear(_PRETRAINED_WIDTH, WIDTH, bias=False)
         self.inner, self.outer = nn.Linear(INPUTS, UNITS), nn.Linear(UNITS, WIDTH + 1)

@@ -1,32 +1,26 @@
-"""Puts together all of the model but its screen and its ranker."""
+"""Puts together all of the model but its detector and its ranker."""
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pocketsphinx
 
-from models.spelling.recipe import error_model, gap_model, language_model, rivals, sources, words
+from models.spelling.recipe import candidates, error_model, gap_model, language_model, sources, words
 from models.spelling.recipe.backoff import SphinxFile
 from models.spelling.recipe.sources import Post
+from streamer import model_folder
 from streamer.spelling import lexicon as lx
 from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
-from streamer.spelling.model import Model
+from streamer.spelling.model import KIND, Model
 from streamer.spelling.ranker import untrained
-
-_BARS = (
-    (0.85, 0.65, 0.6, 0.35, 0.9, 0.35, 0.35, 0.4, 0.75, 0.9, 0.99, 0.8, 0.9, 0.95),
-    (0.9995, 0.9995, 0.9995, 0.85, 0.995, 0.87, 0.985, 0.985, 0.99, 0.998, 0.998, 0.995, 0.998, 0.998),
-)
-"""For a careful text and a casual one, in the columns that `streamer.spelling.decision` names.
-
-Tuned on the cross-validated train sets, generated edits in dev reviews, and the names of `benchmarks.spelling.names`.
-"""
+from streamer.spelling.thresholds import as_table
 
 
 class Knowledge(NamedTuple):
     model: Model
-    """Its screen and its ranker are all zeros."""
+    """Its detector and its ranker are all zeros."""
     words: words.WordList
     confusions: dict[tuple[int, int], float]
     pairs: list[tuple[str, str]]
@@ -34,6 +28,12 @@ class Knowledge(NamedTuple):
     dictionary: sources.Dictionary
     flags: dict[str, int]
     """Of each spelling in the lexicon."""
+
+
+def shipped_thresholds() -> np.ndarray:
+    """The thresholds are set, not fitted, so a rebuilt model takes them from the shipped one's manifest."""
+    manifest = json.loads((model_folder.shipped(KIND) / model_folder.MANIFEST).read_bytes())
+    return as_table(manifest["settings"]["thresholds"])
 
 
 def build(data: Path, without_part: int | None = None) -> Knowledge:
@@ -45,7 +45,7 @@ def build(data: Path, without_part: int | None = None) -> Knowledge:
     lexicon, size = word_list.lexicon, len(word_list.lexicon.common)
 
     homophones = sources.homophones(Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")))
-    confusions = rivals.known_confusions(word_list, sources.confusions(), homophones)
+    confusions = candidates.known_confusions(word_list, sources.confusions(), homophones)
     general = sphinx.model({word: number for number, word in enumerate(word_list.spellings[:size])}, size)
     text = language_model.running_text(
         word_list, [post.text for post in counted], words.without_apostrophes(dictionary)
@@ -60,10 +60,11 @@ def build(data: Path, without_part: int | None = None) -> Knowledge:
         word_list.spellings[word] for word in np.flatnonzero(lexicon.words["flags"][:150_000] & lx.DICTIONARY == 0)
     )
     costs = error_model.fit(pair_files, filter(sources.PLAIN.fullmatch, unlisted))
-    index = rivals.build_index(word_list)
-    finder = rivals.RivalFinder(word_list, index, costs, context.ngrams, dictionary.regional)
-    lexicon = finder.lexicon(confusions | rivals.known_misspellings(word_list, recorded))
-    model = Model(lexicon, index, costs, context, gap, untrained(FIRST_FEATURES), untrained(FEATURES), np.array(_BARS))
+    index = candidates.build_index(word_list)
+    finder = candidates.CandidateFinder(word_list, index, costs, context.ngrams, dictionary.regional)
+    lexicon = finder.lexicon(confusions | candidates.known_misspellings(word_list, recorded))
+    thresholds = shipped_thresholds()
+    model = Model(lexicon, index, costs, context, gap, untrained(FIRST_FEATURES), untrained(FEATURES), thresholds)
     pairs = [pair for pairs in pair_files for pair in pairs]
     held_out = [post for post in posts if post.part == without_part]
     flags = dict(zip(word_list.spellings, lexicon.words["flags"].tolist(), strict=False))

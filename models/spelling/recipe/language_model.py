@@ -71,12 +71,14 @@ def build(words: WordList, general: Backoff, states: np.ndarray) -> Context:
     common = words.lexicon.common
     mixture = _mix(words, general, states)
     model, keys, entries = _prune(mixture)
-    common["surprise"] = quantised(-np.log(model.unigrams))
+    common["neg_log_prob"] = quantised(-np.log(model.unigrams))
     common["backoff"] = quantised(-np.log(model.unigram_weights), np.int8)
-    common["group"] = _group(mixture)
+    common["word_class"] = _group(mixture)
     ngrams = np.zeros(_BUCKETS * BUCKET_SIZE, np.uint32)
     _place(ngrams, keys, entries)
-    return Context(ngrams, _group_lifts(common["group"][states].astype(np.int64), common["group"][lx.BOUNDARY]))
+    return Context(
+        ngrams, _group_lifts(common["word_class"][states].astype(np.int64), common["word_class"][lx.BOUNDARY])
+    )
 
 
 def _mix(words: WordList, general: Backoff, states: np.ndarray) -> Backoff:

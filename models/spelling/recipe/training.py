@@ -1,4 +1,4 @@
-"""Fits the screen or the ranker: a softmax over each case's finalists and the word as typed."""
+"""Fits the detector or the ranker: a softmax over each case's finalists and the word as typed."""
 
 import numpy as np
 import torch

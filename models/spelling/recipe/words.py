@@ -51,7 +51,7 @@ class Usage(NamedTuple):
 
 
 class WordList(NamedTuple):
-    """The lexicon as yet without rivals or surprises, and what the later steps need beside it."""
+    """The lexicon as yet without candidates or surprises, and what the later steps need beside it."""
 
     spellings: list[str]
     numbers: dict[str, int]
@@ -60,7 +60,7 @@ class WordList(NamedTuple):
     searchable: np.ndarray
     """The words that a search finds. Some are never proposed: they keep a wrong word from winning in their place."""
     settled: set[str]
-    """Words that never have rivals."""
+    """Words that never have candidates."""
 
 
 def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarray:
@@ -70,7 +70,7 @@ def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarra
 def names_among(words: WordList) -> np.ndarray:
     """Which of the common words are mostly names."""
     known = words.lexicon.words[: len(words.lexicon.common)]
-    names = (known["capitals"] > lx.OFTEN_CAPITALISED) & ~np.isin(words.spellings[: len(known)], _FIRST_PERSON)
+    names = (known["capitalised_share"] > lx.OFTEN_CAPITALISED) & ~np.isin(words.spellings[: len(known)], _FIRST_PERSON)
     names[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD) == lx.SOME_NAME
     return names
 
@@ -173,26 +173,28 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
         words[number] = (0, 0, flags, 0, 0, level, round(255 * capitals), 0, 0)
     is_common = np.arange(len(words)) < lx.FIRST_WORD + len(common)
     words["flags"][~is_common] &= 0xFF ^ lx.TARGET
-    words["rarity"][:-1] = quantised(-np.log(frequencies))
-    words["social"][:-1] = quantised(np.log1p([max(usage.total[word] - 1, 0) for word in spellings]))
-    words["chatty"][:-1] = quantised(_chattiness(spellings, usage.by_genre), np.int8)
+    words["neg_log_frequency"][:-1] = quantised(-np.log(frequencies))
+    words["log_post_count"][:-1] = quantised(np.log1p([max(usage.total[word] - 1, 0) for word in spellings]))
+    words["chat_log_ratio"][:-1] = quantised(_chattiness(spellings, usage.by_genre), np.int8)
     foreignness = [_foreignness(foreign.get(word), share) for word, share in zip(spellings, frequencies, strict=True)]
-    words["foreign"][:-1] = quantised(np.array(foreignness), np.int8)
-    words["foreign"][[number for number, word in enumerate(spellings) if word in slang or len(word) == 1]] //= 4
+    words["foreign_log_ratio"][:-1] = quantised(np.array(foreignness), np.int8)
+    words["foreign_log_ratio"][
+        [number for number, word in enumerate(spellings) if word in slang or len(word) == 1]
+    ] //= 4
     slips = [
         number
         for number, word in enumerate(spellings)
         if word in misspelled and foreign.get(word, 0) < _RAREST_FOREIGN_SLIP
     ]
-    words["foreign"][slips] //= 4
+    words["foreign_log_ratio"][slips] //= 4
     words[lx.UNKNOWN] = (0, 0, lx.DOUBTFUL, 21 * NAT, 0, 100, 100, NAT // 2, 0)
 
     slots = np.zeros(1 << lx.ID_BITS, np.uint32)
     _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
     searchable = (words["flags"] & lx.TARGET != 0)[:-1]
     searchable[[n for n, word in enumerate(spellings[: is_common.sum()]) if word in settled and len(word) > 3]] = True
-    closers = np.array([any(first + word in ordinary for first in openers) for word in [*_STAND_INS, *common]])
-    lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.RIVAL), closers)
+    ends_compound = np.array([any(first + word in ordinary for first in openers) for word in [*_STAND_INS, *common]])
+    lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.STORED_CANDIDATE), ends_compound)
     numbers = {word: number for number, word in enumerate(spellings)}
     return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled | brands)
 
@@ -216,14 +218,14 @@ def _foreignness(abroad: float | None, at_home: float) -> float:
 def _spell_common(common: list[str]) -> tuple[np.ndarray, np.ndarray]:
     records = np.zeros(lx.FIRST_WORD + len(common), lx.COMMON)
     records["length"][lx.FIRST_WORD :] = [len(word) for word in common]
-    records["letters"][lx.FIRST_WORD + 1 :] = np.cumsum(records["length"][lx.FIRST_WORD : -1] + 1, dtype=np.uint32)
+    records["offset"][lx.FIRST_WORD + 1 :] = np.cumsum(records["length"][lx.FIRST_WORD : -1] + 1, dtype=np.uint32)
     return records, encode(" ".join(common))
 
 
 @numba.njit
 def _fill_slots(slots: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
     for word in range(lx.FIRST_WORD, len(keys)):
-        at, tag, words[word].check = split_key(keys[word])
+        at, tag, words[word].fingerprint = split_key(keys[word])
         while slots[at % len(slots)]:
             at += 1
         slots[at % len(slots)] = tag << lx.ID_BITS | word
