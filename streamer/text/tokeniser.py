@@ -25,7 +25,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     >>> token_texts(batch, 0), token_texts(batch, 1)
     (["It's", '*', 'great', '*', ':)', '@acme'], ['See', 'acme.com/x', '!!'])
     """
-    joined, removed = unescape_with_positions("\n".join(texts) + "\n")
+    joined, removed = unescape_with_positions("\n".join([*texts, ""]))
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     if len(removed):
         lengths -= np.diff((removed + np.arange(len(removed))).searchsorted((lengths + 1).cumsum()), prepend=0)
