@@ -9,10 +9,10 @@ import orjson
 
 from benchmarks.texts import SETS, distinct_posts, parser_with_data
 from streamer import Enricher
-from streamer.feeds.decoding import decode
-from streamer.feeds.reader import OWN_FORM_READER
-from streamer.metrics import Metrics
-from streamer.stream.batches import POST_BATCH_BYTES
+from streamer.app.metrics import Metrics
+from streamer.formats.decoding import decode
+from streamer.formats.reader import OWN_FORM_READER
+from streamer.kafka.batches import POST_BATCH_BYTES
 from streamer.text.tokeniser import tokenise
 from streamer.tuning import collect_rarely, reuse_memory
 

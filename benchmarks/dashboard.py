@@ -20,13 +20,13 @@ from aiohttp.test_utils import make_mocked_request
 from benchmarks.cluster import local_rig
 from benchmarks.texts import distinct_posts, parser_with_data
 from streamer import Enricher
-from streamer.events import Scored
-from streamer.feeds.records import read_post
-from streamer.metrics import MAX_SOURCES, WINDOW_SECONDS, Metrics
-from streamer.web.activity import Activity
-from streamer.web.backend import Backend
+from streamer.app.http.activity import Activity
+from streamer.app.http.backend import Backend
+from streamer.app.metrics import MAX_SOURCES, WINDOW_SECONDS, Metrics
+from streamer.pipeline.events import Scored
+from streamer.records.posts import read_post
+from tests.http.browser import chromium
 from tests.rig import Rig, Worker
-from tests.web.browser import chromium
 
 _CALLS = 200
 

@@ -29,7 +29,7 @@ _USUAL_POSTS = {"tweets": 20_000, "reviews": 2000}
 _LABELS = 100_000
 _NO_MODELS = """
 import orjson
-from streamer.stream.posts import PostWork
+from streamer.app.posts import PostWork
 
 def score(self, parts):
     output = self.sink.output()

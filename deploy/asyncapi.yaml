@@ -18,7 +18,7 @@ channels:
       prefix: {default: streamer, description: The workers' --prefix.}
     messages:
       post:
-        payload: {$ref: "../streamer/web/openapi.yaml#/components/schemas/Post"}
+        payload: {$ref: "../streamer/app/http/openapi.yaml#/components/schemas/Post"}
 
   enriched:
     address: "{prefix}.enriched"
@@ -29,7 +29,7 @@ channels:
     parameters: *prefix
     messages:
       event:
-        payload: {$ref: "../streamer/web/openapi.yaml#/components/schemas/Event"}
+        payload: {$ref: "../streamer/app/http/openapi.yaml#/components/schemas/Event"}
 
   feedback:
     address: "{prefix}.feedback"
@@ -38,7 +38,7 @@ channels:
       kafka: {partitions: 1}
     messages:
       label:
-        payload: {$ref: "../streamer/web/openapi.yaml#/components/schemas/Label"}
+        payload: {$ref: "../streamer/app/http/openapi.yaml#/components/schemas/Label"}
 
   vocabulary:
     address: "{prefix}.vocabulary"
@@ -47,7 +47,7 @@ channels:
       kafka: {partitions: 1}
     messages:
       entry:
-        payload: {$ref: "../streamer/web/openapi.yaml#/components/schemas/Entry"}
+        payload: {$ref: "../streamer/app/http/openapi.yaml#/components/schemas/Entry"}
 
   dead-letters:
     address: "{prefix}.dead-letters"

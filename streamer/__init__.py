@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from streamer.enricher import Enricher
+    from streamer.pipeline.enricher import Enricher
 
 __all__ = ["Enricher"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """The models and numba load on first use, so that `streamer --help` is quick."""
     if name != "Enricher":
         raise AttributeError(name)
-    from streamer.enricher import Enricher
+    from streamer.pipeline.enricher import Enricher
 
     return Enricher

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from streamer.feeds.refusals import Reason
+from streamer.records.refusals import Reason
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/CARD.md")]

@@ -6,9 +6,9 @@ import pytest
 from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
-from streamer.metrics import MAX_SOURCE_CHARS, MAX_SOURCES, OTHER_SOURCE, Metrics
+from streamer.app.metrics import MAX_SOURCE_CHARS, MAX_SOURCES, OTHER_SOURCE, Metrics
 from tests import samples
-from tests.web.counting import Clock, enricher, scored
+from tests.http.counting import Clock, enricher, scored
 
 TYPOS = "The servce was terible"
 CLEAN = "The service was good and the food was good"

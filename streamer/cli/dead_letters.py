@@ -23,7 +23,7 @@ def command() -> None:
 @cluster_options
 def show(as_json: bool, cluster: Cluster) -> None:
     """Show the letters that have not been sent again."""
-    from streamer.stream.replay import waiting_letters
+    from streamer.kafka.replay import waiting_letters
 
     reasons = Counter[str]()
 
@@ -47,7 +47,7 @@ def show(as_json: bool, cluster: Cluster) -> None:
 @cluster_options
 def send_again(cluster: Cluster) -> None:
     """Send each waiting letter to the workers again, once. Put right what refused them first."""
-    from streamer.stream.replay import replay
+    from streamer.kafka.replay import replay
 
     sent, truncated = run(lambda: replay(cluster))
     note(f"Sent {counted(sent, 'dead letter')} again.")

@@ -18,9 +18,9 @@ from streamer.errors import StreamerError
 from streamer.settings import Cluster, FileLayout, Http, Layout, Models, Service
 
 if TYPE_CHECKING:
-    from streamer.feeds.records import Post
+    from streamer.app.worker import WorkerSettings
     from streamer.local.kafka import LocalKafka
-    from streamer.stream.worker import WorkerSettings
+    from streamer.records.posts import Post
 
 
 @click.command("demo")
@@ -37,10 +37,10 @@ def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models:
     """
     import tempfile
 
+    from streamer.app.worker import WorkerSettings
     from streamer.local.kafka import LocalKafka
     from streamer.local.sample_feed import sample_posts
     from streamer.logs import log_to_stderr
-    from streamer.stream.worker import WorkerSettings
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         posts = sample_posts()
@@ -60,8 +60,8 @@ def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models:
 async def _play(kafka: "LocalKafka", settings: "WorkerSettings", posts: Iterator["Post"], rate: float) -> None:
     import asyncio
 
-    from streamer.stream.publishing import publish
-    from streamer.stream.worker import Worker
+    from streamer.app.worker import Worker
+    from streamer.kafka.publishing import publish
 
     started: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     async with asyncio.TaskGroup() as tasks:
@@ -76,8 +76,8 @@ async def _play(kafka: "LocalKafka", settings: "WorkerSettings", posts: Iterator
 
 
 async def _paced(posts: Iterator["Post"], rate: float) -> AsyncIterator[list[Any]]:
+    from streamer.kafka.publishing import outgoing
     from streamer.local.sample_feed import paced
-    from streamer.stream.publishing import outgoing
 
     async for batch in paced(posts, rate):
         yield [outgoing(post, []) for post in batch]

@@ -15,15 +15,15 @@ from streamer.cli.terminal import json_lines, write_json
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
-    from streamer.enricher import Enricher
-    from streamer.feeds.files import Files
+    from streamer.formats.files import Files
+    from streamer.pipeline.enricher import Enricher
 
 _TABLES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 
 def _check_output(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    from streamer.feeds.file_text import COMPRESSED
-    from streamer.feeds.files import OTHER_FORMATS
+    from streamer.formats.file_text import COMPRESSED
+    from streamer.formats.files import OTHER_FORMATS
 
     if path and path.suffix.lower() in {*OTHER_FORMATS, *COMPRESSED}:
         raise click.BadParameter(f"streamer does not write {path.suffix} files. End the name in .jsonl, .csv or .tsv.")
@@ -66,7 +66,7 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
 
 
 def _write_table(output: Path, files: "Files", enricher: "Enricher") -> None:
-    from streamer.feeds.spreadsheet import write_spreadsheet
+    from streamer.formats.csv_output import write_spreadsheet
 
     batches = files.posts_with_rows()
     first = next(batches, [])

@@ -12,7 +12,7 @@ from streamer.cli.train import corrected, ngram_option, print_report, read_label
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
-    from streamer.enricher import Enricher
+    from streamer.pipeline.enricher import Enricher
     from streamer.sentiment.trials import Method
 
 METHODS = ("weighted", *(name + tagged for tagged in ("", "-not") for name in ("nb-ld", "ld3", "nb-words", "ncd")))

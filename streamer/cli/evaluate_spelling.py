@@ -14,7 +14,7 @@ from streamer.errors import StreamerError
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
-    from streamer.feeds.files import Files
+    from streamer.formats.files import Files
     from streamer.spelling.evaluation import Correct, Example
 
 _COLUMNS = {
@@ -68,7 +68,7 @@ def command(paths: list[Path], as_json: bool, show: int, paper: bool, models: Lo
 
 
 def _read_example(record: dict[str, Any]) -> "Example":
-    from streamer.feeds.refusals import Reason, Refused
+    from streamer.records.refusals import Reason, Refused
     from streamer.spelling.evaluation import Example
 
     try:

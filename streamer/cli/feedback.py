@@ -18,7 +18,7 @@ from streamer.errors import StreamerError
 from streamer.settings import Cluster, FileLayout
 
 if TYPE_CHECKING:
-    from streamer.feeds.records import Label
+    from streamer.records.labels import Label
 
 _AT_A_TIME = 2000
 
@@ -37,8 +37,8 @@ def command() -> None:
 @cluster_options
 def send(paths: list[Path], batch: str | None, layout: FileLayout, cluster: Cluster) -> None:
     """Publish labels from files or standard input. One that the workers' model lacks is a bad row."""
-    from streamer.feeds.records import check_label
-    from streamer.stream.known_labels import workers_labels
+    from streamer.kafka.known_labels import workers_labels
+    from streamer.records.labels import check_label
 
     tally, known = Counter[str](), run(lambda: workers_labels(cluster))
     if known is None:
@@ -65,8 +65,8 @@ def send(paths: list[Path], batch: str | None, layout: FileLayout, cluster: Clus
 @cluster_options
 def retract(targets: list[str], batch: str | None, layout: FileLayout, cluster: Cluster) -> None:
     """Take back labels: by id, by batch, or by the file that was sent, read with the same options."""
-    from streamer.feeds.records import Label
-    from streamer.stream.stored import stored_labels
+    from streamer.kafka.stored import stored_labels
+    from streamer.records.labels import Label
 
     if not targets and not batch:
         raise click.UsageError("Give ids, a file, or --batch.")
@@ -97,7 +97,7 @@ def retract(targets: list[str], batch: str | None, layout: FileLayout, cluster: 
 @cluster_options
 def export(cluster: Cluster) -> None:
     """Write the live labels as JSON Lines, which `feedback send` and `train` read."""
-    from streamer.stream.stored import stored_labels
+    from streamer.kafka.stored import stored_labels
 
     for labels in _in_lists(run(lambda: stored_labels(cluster))):
         write_json(json_lines(label.record() for label in labels))

@@ -12,8 +12,8 @@ from streamer.cli.terminal import counted, note, progress
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
-    from streamer.enricher import Enricher
-    from streamer.feeds.files import Files
+    from streamer.formats.files import Files
+    from streamer.pipeline.enricher import Enricher
 
 BAD_ROWS = "streamer.bad_rows"
 """The key, in click's context, of how many rows were left out. Any makes the exit status 1."""
@@ -33,7 +33,7 @@ def bad_row_reporter() -> Callable[[str], None]:
 @contextmanager
 def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) -> Iterator["Files"]:
     """The files, with bad rows reported on standard error. `prints` says that the command writes to standard output."""
-    from streamer.feeds.files import Files
+    from streamer.formats.files import Files
 
     if not paths and sys.stdin.isatty():
         note("Reading standard input; Ctrl-D ends it.")
@@ -48,8 +48,8 @@ def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) 
 
 def local_enricher(models: LocalModels, encoding: str = "utf-8") -> "Enricher":
     """The vocabulary comes first, as it bears on how the labels' texts are corrected."""
-    from streamer.enricher import Enricher
-    from streamer.tables.vocabulary import read_checked_entry
+    from streamer.pipeline.enricher import Enricher
+    from streamer.state.vocabulary import read_checked_entry
 
     enricher, layout = Enricher(models.model), FileLayout(encoding=encoding)
     if models.vocabulary:

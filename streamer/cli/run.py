@@ -22,8 +22,8 @@ def command(cluster: Cluster, service: Service, http: Http, models: Models, layo
 
     SIGTERM or Ctrl-C drains it, commits and leaves the group.
     """
+    from streamer.app.worker import Worker, WorkerSettings
     from streamer.logs import log_to_stderr
-    from streamer.stream.worker import Worker, WorkerSettings
 
     inputs = {cluster.topic("posts"): layout} | configured_inputs()
     if any(layout.format in ("csv", "tsv") for layout in inputs.values()):

@@ -18,8 +18,8 @@ from streamer.settings import Cluster
 @cluster_options
 def command(rate: float, count: int | None, cluster: Cluster) -> None:
     """Publish made-up posts at a steady rate, to try a deployment."""
+    from streamer.kafka.publishing import outgoing, publish
     from streamer.local.sample_feed import paced, sample_posts
-    from streamer.stream.publishing import outgoing, publish
 
     note(f"Sending made-up posts to {cluster.topic('posts')}, {rate:g} a second.")
     batches = paced(itertools.islice(sample_posts(), count), rate)

@@ -21,7 +21,7 @@ from streamer.settings import Cluster, FileLayout
 @cluster_options
 def command(paths: list[Path], layout: FileLayout, cluster: Cluster) -> None:
     """Publish posts from files or standard input, and wait until Kafka has them."""
-    from streamer.feeds.reader import Reader
+    from streamer.formats.reader import Reader
 
     with reading(paths, layout) as files:
         # The worker may have been given the same layout, and must not apply it again.
@@ -31,8 +31,8 @@ def command(paths: list[Path], layout: FileLayout, cluster: Cluster) -> None:
 
 def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]], *, marked: bool = False) -> int:
     """Publish posts, labels or entries, `marked` as being in our own form, and return how many."""
-    from streamer.stream.publishing import outgoing, publish, without_blocking
-    from streamer.stream.sink import OWN_FORM
+    from streamer.kafka.publishing import outgoing, publish, without_blocking
+    from streamer.kafka.sink import OWN_FORM
     from streamer.tuning import collect_rarely
 
     collect_rarely()

@@ -31,8 +31,8 @@ def command(start: str | None, follow: bool, limit: int | None, as_json: bool, c
 async def show_events(cluster: Cluster, start: str, follow: bool, limit: int | None, as_json: bool) -> None:
     from contextlib import aclosing
 
-    from streamer.stream.reading import read_topic
-    from streamer.stream.topics import ensure_topics
+    from streamer.kafka.reading import read_topic
+    from streamer.kafka.topics import ensure_topics
 
     topic = (await ensure_topics(cluster, ["enriched"], create=False))["enriched"]
     async with aclosing(read_topic(cluster, topic, start, follow=follow)) as batches:

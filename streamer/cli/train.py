@@ -13,8 +13,8 @@ from streamer.errors import StreamerError
 from streamer.settings import FileLayout
 
 if TYPE_CHECKING:
-    from streamer.enricher import Enricher
-    from streamer.feeds.records import Label
+    from streamer.pipeline.enricher import Enricher
+    from streamer.records.labels import Label
 
 _OVERALL = {
     "accuracy": ("Accuracy", ".1%"),
@@ -56,7 +56,7 @@ def command(
     Texts are corrected as posts are. A tenth of them is held out to calibrate the scores and to report on, and the
     model is then trained on all. Serve it with --model DIR.
     """
-    from streamer.enricher import Enricher
+    from streamer.pipeline.enricher import Enricher
     from streamer.sentiment import evaluation, training
 
     if ngram and method == "weighted":

@@ -34,7 +34,7 @@ def command() -> None:
 @cluster_options
 def add(words: list[str], replacement: str | None, paths: list[Path], encoding: str, cluster: Cluster) -> None:
     """Protect words, or force a correction. Put a phrase in quotes."""
-    from streamer.tables.vocabulary import read_checked_entry
+    from streamer.state.vocabulary import read_checked_entry
 
     if not words and not paths:
         raise click.UsageError("Give words, or --file.")
@@ -57,12 +57,12 @@ def remove(words: list[str], cluster: Cluster) -> None:
 @cluster_options
 def show(cluster: Cluster) -> None:
     """Write the entries as JSON Lines, which `add --file` and `enrich --vocabulary` read."""
-    from streamer.stream.stored import stored_entries
+    from streamer.kafka.stored import stored_entries
 
     write_json(json_lines(entry.record() for entry in run(lambda: stored_entries(cluster))))
 
 
 def _publish(cluster: Cluster, words: list[str], fields: dict[str, object]) -> int:
-    from streamer.tables.vocabulary import read_checked_entry
+    from streamer.state.vocabulary import read_checked_entry
 
     return publish_items(cluster, "vocabulary", [[read_checked_entry({"word": word, **fields}) for word in words]])

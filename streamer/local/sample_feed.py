@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from typing import NamedTuple
 
-from streamer.feeds.records import Post
+from streamer.records.posts import Post
 
 
 class Voice(NamedTuple):

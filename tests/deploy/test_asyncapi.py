@@ -3,10 +3,10 @@ import json
 import pytest
 from jsonschema import Draft7Validator
 
-from streamer.feeds.refusals import Reason
+from streamer.records.refusals import Reason
 from tests import samples
 from tests.deploy.files import DEPLOY, read, succeed
-from tests.web.client import validator
+from tests.http.client import validator
 
 PATH = DEPLOY / "asyncapi.yaml"
 DESCRIPTION = read(PATH)

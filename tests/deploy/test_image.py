@@ -6,12 +6,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from streamer.dashboard.page import ASSETS
 from streamer.local.kafka import LocalKafka, die_with_parent, free_port
-from streamer.web.page import ASSETS
 from tests.deploy.files import COMPOSE, succeed
 from tests.deploy.image import Image
+from tests.http.client import Client
 from tests.rig import until
-from tests.web.client import Client
 
 pytestmark = pytest.mark.system
 

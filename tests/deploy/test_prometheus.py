@@ -15,8 +15,8 @@ from streamer.local.kafka import die_with_parent, free_port
 from streamer.local.sample_feed import SOURCES
 from tests import samples
 from tests.deploy.files import COMPOSE, DEPLOY, read, succeed
+from tests.http.client import Client
 from tests.rig import Rig, until
-from tests.web.client import Client
 
 pytestmark = pytest.mark.system
 

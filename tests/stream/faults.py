@@ -5,7 +5,7 @@ def slow(step, seconds):
     """Each batch takes this much longer in PostWork's `correct` or `score`."""
     return f"""
 import time
-from streamer.stream.posts import PostWork
+from streamer.app.posts import PostWork
 real = PostWork.{step}
 PostWork.{step} = lambda *arguments: time.sleep({seconds}) or real(*arguments)
 """
@@ -14,7 +14,7 @@ PostWork.{step} = lambda *arguments: time.sleep({seconds}) or real(*arguments)
 def bug(step, condition):
     """The enricher's `correct` or `score` raises when the condition holds of its `texts`."""
     return f"""
-from streamer.enricher import Enricher
+from streamer.pipeline.enricher import Enricher
 real, state = Enricher.{step}, {{}}
 def faulty(self, batch, **options):
     texts = [post.text for post in getattr(batch, "posts", batch)]
@@ -32,7 +32,7 @@ def breaks_for_good(step, text):
 def first_confirmation_waits_for(path):
     return f"""
 import asyncio, os
-from streamer.stream import sink
+from streamer.kafka import sink
 real, seen = sink._confirmed, []
 async def held(receipts, outputs):
     if receipts and receipts[0][0].endswith(".enriched") and not seen:
@@ -46,7 +46,7 @@ sink._confirmed = held
 
 SENTIMENT_AGENT_NEVER_SENDS = """
 import asyncio
-from streamer.stream.sink import Sink
+from streamer.kafka.sink import Sink
 real = Sink.send
 async def send(self, outputs):
     if any(topic.endswith(".enriched") for output in outputs for topic, _ in output.batches):
@@ -55,21 +55,22 @@ async def send(self, outputs):
     return await real(self, outputs)
 Sink.send = send
 """
-NEVER_COMMITS = "from streamer.stream import source; source._COMMIT_SECONDS = 3600"
+NEVER_COMMITS = "from streamer.kafka import source; source._COMMIT_SECONDS = 3600"
 SLOW_TABLES = """
 import time
-from streamer.tables.table import Table
+from streamer.state.table import Table
 real = Table.apply
 Table.apply = lambda *arguments: time.sleep(0.3) or real(*arguments)
 """
 STUCK_TABLES = """
 import asyncio
-from streamer.stream import changelogs, health
+from streamer.kafka import changelogs
+from streamer.app import health
 health._TABLE_STALL_SECONDS = 1
 changelogs.Changelog.follow = lambda self: asyncio.Event().wait()
 """
-QUICK_TICKS = "from streamer.stream import changelogs as c; c._FIRST_TICK_SECONDS = c._TICK_SECONDS = 1"
-IMPATIENT = "from streamer.stream import patience; patience.NOTICE_SECONDS = 2"
+QUICK_TICKS = "from streamer.kafka import changelogs as c; c._FIRST_TICK_SECONDS = c._TICK_SECONDS = 1"
+IMPATIENT = "from streamer.kafka import patience; patience.NOTICE_SECONDS = 2"
 PRINTS_REQUESTS = """
 from aiokafka.conn import AIOKafkaConnection as Connection
 real = Connection.send

@@ -15,7 +15,7 @@ os.dup2((cat := subprocess.Popen(["cat"], stdin=subprocess.PIPE)).stdin.fileno()
 """
 FULL_DISK = f"{LOG_THROUGH_A_PIPE}import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
 """No file can be written, in the data folder or the temporary one, but the log can."""
-SMALL_CACHE = "from streamer.tables import database as d; d._SCHEMA += 'PRAGMA cache_size = 2;'"
+SMALL_CACHE = "from streamer.state import database as d; d._SCHEMA += 'PRAGMA cache_size = 2;'"
 """Rows go to the file while they are applied, and not only when they are committed."""
 
 

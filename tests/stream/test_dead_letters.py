@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from streamer.feeds.refusals import MAX_RECORD_BYTES, MAX_TEXT_CHARS
+from streamer.records.refusals import MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from tests import samples
 from tests.rig import KEPT, lines_of
 from tests.stream import faults

@@ -2,9 +2,9 @@ import asyncio
 
 from aiokafka import TopicPartition
 
+from streamer.kafka.sink import open_sink
+from streamer.kafka.topics import ensure_topics
 from streamer.settings import Cluster
-from streamer.stream.sink import open_sink
-from streamer.stream.topics import ensure_topics
 
 
 def test_the_producers_sequence_number_wraps_as_kafka_expects(rig, kafka):

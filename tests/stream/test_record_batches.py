@@ -7,8 +7,8 @@ from aiokafka import TopicPartition
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 from aiokafka.record.legacy_records import LegacyRecordBatchBuilder
 
-from streamer.stream import compression
-from streamer.stream.record_batches import FetchedRecords, Unpacking
+from streamer.kafka import compression
+from streamer.kafka.record_batches import FetchedRecords, Unpacking
 
 GZIP, SNAPPY, LZ4, ZSTD = 1, 2, 3, 4
 FORMS = [(2, codec) for codec in (GZIP, SNAPPY, LZ4, ZSTD)] + [(1, GZIP), (1, SNAPPY)]

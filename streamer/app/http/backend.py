@@ -1,0 +1,23 @@
+"""What the web server needs of a worker."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, Protocol
+
+from streamer.app.metrics import Metrics
+from streamer.pipeline.enricher import Enricher
+
+
+class Probes(Protocol):
+    def has_tables(self) -> bool: ...
+
+    def not_ready(self) -> str | None: ...
+
+    def unhealthy(self) -> str | None: ...
+
+
+class Backend(NamedTuple):
+    enricher: Enricher
+    metrics: Metrics
+    probes: Probes
+    deliver: Callable[[str, list[Any]], Awaitable[None]]
+    """Publishes (key, value, headers) records to the `feedback` or `vocabulary` topic; returns once Kafka has them."""

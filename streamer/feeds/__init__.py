@@ -1,1 +1,0 @@
-"""Files and wire formats in, events out."""

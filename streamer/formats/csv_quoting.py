@@ -1,0 +1,96 @@
+"""Splitting a table's lines into rows of cells, whether or not the program that wrote it quotes cells."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from enum import Enum
+
+from streamer.formats.rows import Line
+from streamer.records.refusals import MAX_RECORD_BYTES, Reason, Refused
+
+Cells = list[str] | Refused
+
+_OFTEN_UNQUOTED = "\t|"
+"""Files with these separators often hold quotation marks as ordinary characters."""
+_CR_STAND_IN = "\udc0d"
+"""The csv module ends a row at any carriage return. Decoded text never holds this character."""
+
+
+class _Quote(Enum):
+    OPEN = 1
+    STRAY = 2
+
+
+class RowSplitter:
+    """Turns lines into rows in linear time. It holds the lines of a row whose quoted cell has not ended yet."""
+
+    def __init__(self, separator: str, width: int) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_RECORD_BYTES))
+        self._separator, self._width = separator, width
+        self._dialect = csv.reader((), delimiter=separator, strict=True, skipinitialspace=True).dialect
+        self._held: list[Line] = []
+        self._held_chars = 0
+
+    def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, Cells]]:
+        """The rows that these lines complete, each with the number of its first line."""
+        for number, line in lines:
+            if self._held:
+                rest = self._parse('"' + line) if '"' in line else _Quote.OPEN
+                self._held_chars += len(line) + number - self._held[-1][0]
+                if rest is not _Quote.STRAY and self._held_chars <= MAX_RECORD_BYTES:
+                    self._held.append((number, line))
+                    if rest is not _Quote.OPEN:
+                        yield from self._closed()
+                    continue
+                yield from self.unclosed()
+            if (cells := self._parse(line)) is _Quote.OPEN:
+                self._held, self._held_chars = [(number, line)], len(line)
+            else:
+                yield number, cells if type(cells) is list and len(cells) == self._width > 1 else self._row(line, cells)
+
+    def unclosed(self) -> list[tuple[int, Cells]]:
+        """The held lines as a row each, since their quotation mark opened no cell."""
+        held, self._held = self._held, []
+        return [(number, self._row(line, self._parse(line))) for number, line in held]
+
+    def _closed(self) -> list[tuple[int, Cells]]:
+        """The held lines as one row, unless they are whole rows that happen to start and end with a quotation mark."""
+        held, start = self._held, self._held[0][0]
+        cells: Cells
+        if self._is_unquoted_row(held[0][1]) and self._is_unquoted_row(held[-1][1]):
+            if len(held) > 2 or self._width > 2:
+                return self.unclosed()
+            message = "this line and the next could be one row with a quoted cell, or two rows: save the file as CSV"
+            cells = Refused(Reason.BAD_ROW, message)
+        else:
+            previous = [start, *(number for number, _ in held)]
+            text = "".join(
+                "\n" * (number - before) + line for (number, line), before in zip(held, previous, strict=False)
+            )
+            cells = self._row(text, self._parse(text))
+        self._held = []
+        return [(start, cells)]
+
+    def _is_unquoted_row(self, line: str) -> bool:
+        """A line that starts with a tab is more likely an indented part of a text."""
+        separator = self._separator
+        return separator in _OFTEN_UNQUOTED and line.count(separator) == self._width - 1 > 0 and line[0] != separator
+
+    def _row(self, text: str, cells: list[str] | _Quote) -> Cells:
+        """The parsed cells if they fit the header, or else the text split as if quotation marks meant nothing."""
+        if self._width == 1:  # With one column, a comma is only a comma.
+            return [text] if isinstance(cells, _Quote) or "".join(cells[1:]).strip() else cells
+        if isinstance(cells, list) and not (len(cells) < self._width and self._is_unquoted_row(text)):
+            return cells
+        if len(unquoted := text.split(self._separator)) == self._width:
+            return unquoted
+        return Refused(Reason.BAD_ROW, "a quoted cell is not closed, or text follows its closing quotation mark")
+
+    def _parse(self, text: str) -> list[str] | _Quote:
+        if "\r" in text:
+            cells = self._parse(text.replace("\r", _CR_STAND_IN))
+            return cells if isinstance(cells, _Quote) else [cell.replace(_CR_STAND_IN, "\r") for cell in cells]
+        reader = csv.reader((text, ""), self._dialect)  # It asks for the second line only if a quoted cell is open.
+        try:
+            return next(reader)
+        except csv.Error:
+            return _Quote.OPEN if reader.line_num > 1 else _Quote.STRAY

@@ -1,0 +1,1 @@
+"""Posts, labels, vocabulary entries, refusals and limits, as plain data."""

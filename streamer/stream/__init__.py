@@ -1,1 +1,0 @@
-"""The Faust app: agents, tables, and Kafka in and out."""
