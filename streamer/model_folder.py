@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamer.atomic import replacing
+from streamer.compiled.packing import side_by_side
 from streamer.errors import StreamerError
-from streamer.packing import side_by_side
 
 MANIFEST = "manifest.json"
 _ONLY_PART = "arrays"

@@ -6,7 +6,7 @@ from tests.rig import environment
 ON_A_FULL_DISK = """
 import resource
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 print(kernel(lambda number: number + 1)(6))
 """
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.sentiment.calibration import SIZE_OFFSET
 from streamer.sentiment.evidence import UNIT
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 
 SIZE_OFFSET = 8.0
 """Sums are divided by the root of this plus the text's size. Tuned on the development sets."""

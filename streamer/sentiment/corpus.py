@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.batches import batches
 from streamer.sentiment.counts import MOST_BUCKETS
 from streamer.sentiment.features import (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.features import Units, read_features, read_units
 from streamer.sentiment.hashing import place
 from streamer.text.tokens import Tokens

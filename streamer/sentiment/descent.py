@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.calibration import scale_of
 from streamer.sentiment.corpus import Corpus, copy_into
 from streamer.sentiment.scopes import PLAIN

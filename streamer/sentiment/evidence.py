@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.counts import CHANGED, SERVED, UNTOUCHED, Counts
 from streamer.sentiment.hashing import place
 

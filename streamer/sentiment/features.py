@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.sentiment.hashing import join, mix, place
 from streamer.sentiment.scopes import CONTRASTED, NEGATED, PLAIN, REACH, scope_opened_by
 from streamer.text import tokens as tk

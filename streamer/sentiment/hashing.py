@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 
 _FACTOR = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.text.tokens import KEY_SEED, Tokens
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.sentiment.features import is_new
 from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.sentiment.summing import Parts, Sums

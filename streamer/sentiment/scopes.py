@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.text.tokens import key_of
 
 PLAIN = 0

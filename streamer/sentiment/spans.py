@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.sentiment.known_texts import CERTAINTY
 from streamer.sentiment.summing import Parts
 from streamer.text.tokens import Tokens

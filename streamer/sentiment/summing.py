@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, same_types, step
-from streamer.packing import side_by_side
-from streamer.prefetch import prefetch
+from streamer.compiled.kernels import kernel, same_types, step
+from streamer.compiled.packing import side_by_side
+from streamer.compiled.prefetch import prefetch
 from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
 from streamer.sentiment.hashing import place

@@ -6,7 +6,7 @@ The costs are one array of bytes, in NATths, indexed by a table below and three 
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, as_int
 
 REPLACE = 0

@@ -5,7 +5,7 @@ Each `_*_end` gives the token after the code that starts at a token, or 0 if non
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.text import tokens as tk
 from streamer.text.patterns import is_name_part
 from streamer.text.tokens import Tokens

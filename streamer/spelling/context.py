@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import step
-from streamer.prefetch import prefetch
+from streamer.compiled.kernels import step
+from streamer.compiled.prefetch import prefetch
 from streamer.spelling.lexicon import NAT, as_int
 
 BUCKET_SIZE = 8

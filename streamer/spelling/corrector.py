@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamer import model_folder
-from streamer.kernels import same_types
+from streamer.compiled.kernels import same_types
 from streamer.spelling.edits import Edit, apostrophe_of, with_capitals_of
 from streamer.spelling.lexicon import ALPHABET
 from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace

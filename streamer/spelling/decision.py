@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling import thresholds as th
 from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_SLIP

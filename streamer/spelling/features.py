@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.candidates import rarity_beyond_state
 from streamer.spelling.channel import strangeness

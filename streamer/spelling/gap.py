@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import step
-from streamer.prefetch import prefetch
+from streamer.compiled.kernels import step
+from streamer.compiled.prefetch import prefetch
 from streamer.spelling import lexicon as lx
 from streamer.spelling.dense import dense, dot
 from streamer.spelling.lexicon import NAT, as_int

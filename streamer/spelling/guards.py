@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.context import bigram_surprise
 from streamer.spelling.lexicon import Lexicon, Record, as_int, find

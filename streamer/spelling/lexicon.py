@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from streamer.kernels import step
-from streamer.prefetch import prefetch
+from streamer.compiled.hash_table import MIX_FACTOR, linear_probe
+from streamer.compiled.kernels import step
+from streamer.compiled.prefetch import prefetch
 
 Record = Any
 """One element of a structured array. Compiled code reads its fields as attributes."""
@@ -87,19 +88,32 @@ class Lexicon(NamedTuple):
 @step
 def split_key(key: np.uint64) -> tuple[int, int, int]:
     """A key's first slot, its tag and its check."""
-    mixed = as_int(((key ^ (key >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(16))
+    mixed = as_int(((key ^ (key >> np.uint64(32))) * MIX_FACTOR) >> np.uint64(16))
     return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFF
 
 
 @step
+def _holds_another_word(table: tuple[np.ndarray, np.ndarray], at: np.uint64, key: tuple[int, int]) -> bool:
+    (slots, words), (tag, fingerprint) = table, key
+    slot = as_int(slots[at])
+    return slot != 0 and (slot >> ID_BITS != tag or words[slot & _ID_MASK].fingerprint != fingerprint)
+
+
+_probe = linear_probe(_holds_another_word)
+
+
+@step
 def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
-    """The word with this key, or UNKNOWN."""
-    at, tag, check = split_key(key)
-    while True:
-        slot = as_int(slots[at & _ID_MASK])
-        if slot == 0 or (slot >> ID_BITS == tag and words[slot & _ID_MASK].fingerprint == check):
-            return slot & _ID_MASK
-        at += 1
+    """Return the number of the word with this key, or UNKNOWN."""
+    home, tag, fingerprint = split_key(key)
+    return as_int(slots[_probe((slots, words), 1 << ID_BITS, home, (tag, fingerprint))]) & _ID_MASK
+
+
+@step
+def insert(slots: np.ndarray, words: np.ndarray, key: np.uint64, word: int) -> None:
+    """Put a word into the table. If its key cannot be told from an earlier word's, `find` gives the earlier one."""
+    home, tag, words[word].fingerprint = split_key(key)
+    slots[_probe((slots, words), 1 << ID_BITS, home, (-1, 0))] = tag << ID_BITS | word  # No slot has the tag -1.
 
 
 @step

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling import gap
 from streamer.spelling import lexicon as lx
 from streamer.spelling.candidates import gather, joined_word, keep_finalists, may_join

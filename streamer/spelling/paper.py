@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.spelling import lexicon as lx
 from streamer.spelling.context import bigram_surprise
 from streamer.spelling.corrector import Corrector

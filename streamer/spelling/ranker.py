@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling.dense import dense
 from streamer.spelling.evidence import FEATURES
 

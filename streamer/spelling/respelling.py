@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling.lexicon import ALPHABET, letter_set
 
 # How like a name's respelling a difference is

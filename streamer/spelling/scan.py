@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.kernels import kernel, step
 from streamer.spelling import looks
 from streamer.spelling.candidates import fetch_candidates
 from streamer.spelling.code import mark_code

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import step
-from streamer.prefetch import prefetch
+from streamer.compiled.kernels import step
+from streamer.compiled.prefetch import prefetch
 from streamer.spelling.channel import edit_cost
 from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_int, letter_set
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from streamer.kernels import kernel
+from streamer.compiled.kernels import kernel
 from streamer.spelling.channel import GRID_SHAPE, SWAP, TABLES, edit_cost
 from streamer.spelling.lexicon import ALPHABET, Lexicon, encode
 from streamer.spelling.search import letters_of

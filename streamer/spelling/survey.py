@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.lexicon import NAT, Lexicon, Record, as_int, find
 from streamer.text import tokens as tk

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.kernels import kernel, step
+from streamer.compiled.hash_table import find_slot
+from streamer.compiled.kernels import kernel, step
 from streamer.spelling.edits import with_capitals_of
+from streamer.spelling.lexicon import as_int
 from streamer.text.characters import FOLDED, TABLE_SIZE
 from streamer.text.patterns import key_between
 from streamer.text.tokeniser import tokenise
@@ -16,11 +18,12 @@ MAX_PHRASE_LENGTH = 100
 MATCH = np.dtype([("row", "i4"), ("start", "i4"), ("end", "i4"), ("entry", "i4")])
 """Where a forced phrase was found: its text, its characters there, and its number."""
 
-_SLOT = np.dtype([("key", "u8"), ("entry", "i4"), ("forced", "?"), ("continues", "?")], align=True)
+_SLOT = np.dtype([("entry", "i4"), ("forced", "?"), ("continues", "?")], align=True)
 """The first tokens of some phrase. `entry` counts from 1, and is 0 unless they are a whole phrase."""
 
 
 class _Compiled(NamedTuple):
+    keys: np.ndarray
     slots: np.ndarray
     replacements: list[str | None]
 
@@ -73,7 +76,7 @@ class Vocabulary:
         """Mark in `claimed` the tokens that entries cover. Returns each forced one's row, start, end, replacement."""
         compiled = self._compiled or self._compile()
         matches = np.empty(len(tokens.key), MATCH)
-        found = matches[: _match(compiled.slots, tokens, claimed, matches)].tolist()
+        found = matches[: _match(compiled.keys, compiled.slots, tokens, claimed, matches)].tolist()
         return [(row, start, end, compiled.replacements[entry - 1] or "") for row, start, end, entry in found]
 
     def _compile(self) -> _Compiled:
@@ -81,8 +84,9 @@ class Vocabulary:
         replacements = [self._entries[phrase] for phrase in phrases]
         tokens = tokenise(phrases)
         slots = np.zeros(4 << len(tokens.key).bit_length(), _SLOT)
-        _fill(slots, tokens, np.array([replacement is not None for replacement in replacements], bool))
-        self._compiled = compiled = _Compiled(slots, replacements)
+        keys = np.zeros(len(slots), np.uint64)
+        _fill(keys, slots, tokens, np.array([replacement is not None for replacement in replacements], bool))
+        self._compiled = compiled = _Compiled(keys, slots, replacements)
         return compiled
 
 
@@ -96,23 +100,14 @@ def _chain(key: np.uint64, token_key: np.uint64, glued: bool) -> np.uint64:
     return extend_key(extend_key(key ^ (key >> np.uint64(29)), glued), token_key) | np.uint64(1)  # type: ignore[arg-type]
 
 
-@step
-def _place(slots: np.ndarray, key: np.uint64) -> int:
-    """The slot that holds a key, or the empty one where it would go."""
-    at = np.int64(key >> np.uint64(32)) & (len(slots) - 1)
-    while slots[at].key != key and slots[at].key != 0:
-        at = (at + 1) & (len(slots) - 1)
-    return at  # type: ignore[return-value]
-
-
 @kernel
-def _fill(slots: np.ndarray, phrases: Tokens, forced: np.ndarray) -> None:
+def _fill(keys: np.ndarray, slots: np.ndarray, phrases: Tokens, forced: np.ndarray) -> None:
     for row in range(len(forced)):
         key, first, last = KEY_SEED, phrases.first[row], phrases.last[row]
         for token in range(first, last):
             key = _chain(key, phrases.key[token], token > first and phrases.shape[token] & GLUED != 0)
-            slot = slots[_place(slots, key)]
-            slot.key = key
+            at = find_slot(keys, len(keys), key)
+            keys[at], slot = key, slots[at]
             if token + 1 < last:
                 slot.continues = True
             else:
@@ -120,7 +115,7 @@ def _fill(slots: np.ndarray, phrases: Tokens, forced: np.ndarray) -> None:
 
 
 @kernel
-def _match(slots: np.ndarray, tokens: Tokens, claimed: np.ndarray, matches: np.ndarray) -> int:
+def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, claimed: np.ndarray, matches: np.ndarray) -> int:
     count = 0
     for row in range(len(tokens.first)):
         first = tokens.first[row]
@@ -130,11 +125,11 @@ def _match(slots: np.ndarray, tokens: Tokens, claimed: np.ndarray, matches: np.n
                 glued, stop = token > first and tokens.shape[token] & GLUED != 0, tokens.end[token]
                 if tokens.shape[token] & HAS_APOSTROPHE and _is_possessive(tokens.folded, stop):
                     stem = key_between(tokens.folded, tokens.start[token], stop - 2)
-                    at = _place(slots, _chain(key, stem, glued))
+                    at = as_int(find_slot(keys, len(keys), _chain(key, stem, glued)))
                     if slots[at].entry:
                         longest, last, end = at, token, stop - 2
                 key = _chain(key, tokens.key[token], glued)
-                at = _place(slots, key)
+                at = as_int(find_slot(keys, len(keys), key))
                 if slots[at].entry:
                     longest, last, end = at, token, stop
                 if not slots[at].continues:

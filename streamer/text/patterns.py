@@ -6,7 +6,7 @@ ends in a newline, which stops every scan. A scan that may fail looks a bounded 
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 from streamer.text.characters import CLASSES, DIGIT, FIRST_TAG, INVISIBLE, LOWER, NEWLINE, TABLE_SIZE, UNDERSCORE, UPPER
 from streamer.text.tokens import KEY_SEED, extend_key, key_of
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamer.kernels import kernel, same_types, step
+from streamer.compiled.kernels import kernel, same_types, step
 from streamer.text import patterns
 from streamer.text import tokens as tk
 from streamer.text.characters import DIGIT, FOLDED, INVISIBLE, LOWER, NEWLINE, SYMBOL, TABLE_SIZE, UNDERSCORE, UPPER

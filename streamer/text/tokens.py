@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamer.kernels import step
+from streamer.compiled.kernels import step
 
 # Kinds
 WORD = 0

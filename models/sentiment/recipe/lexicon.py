@@ -15,7 +15,7 @@ from scipy import sparse
 
 from models import embeddings
 from models.sentiment.recipe.written import symbol_valences
-from streamer.kernels import allocating_kernel
+from streamer.compiled.kernels import allocating_kernel
 from streamer.sentiment.calibration import scale_of
 from streamer.sentiment.corpus import Corpus
 from streamer.sentiment.descent import Examples

@@ -13,7 +13,7 @@ import wordfreq
 from models.spelling.recipe import sources
 from models.spelling.recipe.sources import PLAIN, Dictionary, Post
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon, encode, split_key
+from streamer.spelling.lexicon import NAT, Lexicon, encode
 from streamer.text import tokens as tk
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import key_of
@@ -225,7 +225,4 @@ def _spell_common(common: list[str]) -> tuple[np.ndarray, np.ndarray]:
 @numba.njit
 def _fill_slots(slots: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
     for word in range(lx.FIRST_WORD, len(keys)):
-        at, tag, words[word].fingerprint = split_key(keys[word])
-        while slots[at % len(slots)]:
-            at += 1
-        slots[at % len(slots)] = tag << lx.ID_BITS | word
+        lx.insert(slots, words, keys[word], word)

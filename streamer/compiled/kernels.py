@@ -11,6 +11,7 @@ import hashlib
 import inspect
 import logging
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,8 @@ from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parent
+_ROOT = Path(__file__).parents[2]
+_OWN_IMPORT = re.compile(rb"^(?:from|import) ((?:streamer|models)[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
 def step(function: F) -> F:
@@ -59,7 +61,7 @@ def _cached(function: F, **options: bool) -> F:
     compiled = numba.njit(function, error_model="numpy", nogil=True, **options)
     users_choice = numba.config.CACHE_DIR
     root = Path(users_choice or platformdirs.user_cache_path("streamer") / "kernels")
-    numba.config.CACHE_DIR = str(root / _fingerprint(Path(inspect.getfile(function)).parent))
+    numba.config.CACHE_DIR = str(root / _fingerprint(Path(inspect.getfile(function))))
     try:
         compiled.enable_caching()
         # On a full disk the next run compiles again, where numba would fail this one.
@@ -72,24 +74,34 @@ def _cached(function: F, **options: bool) -> F:
 
 
 @functools.cache
-def _fingerprint(folder: Path) -> str:
-    """Identify all that a kernel in this folder can be built from.
+def _fingerprint(module: Path) -> str:
+    """Hash all that a kernel in this file can be built from: the file, and those of ours that it imports, however deep.
 
     numba only notices a change to the kernel's own file, and would run stale code for a step defined in another.
     """
     digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for path in (
-        Path(__file__),
-        _PACKAGE / "prefetch.py",
-        *sorted(_PACKAGE.glob("text/*.py")),
-        *sorted(folder.glob("*.py")),
-    ):
-        digest.update(path.read_bytes())
+    files = [module] if module.is_file() else []
+    for file in files:
+        source, imported = _read_module(file)
+        digest.update(source)
+        files += [other for other in imported if other not in files]
     return digest.hexdigest()[:16]
 
 
+@functools.cache
+def _read_module(file: Path) -> tuple[bytes, list[Path]]:
+    """Return a file's source, and the files of ours that it imports at its top level."""
+    source, modules = file.read_bytes(), []
+    for module, names in _OWN_IMPORT.findall(source):
+        path = _ROOT.joinpath(*module.decode().split("."))
+        modules += [f"{path}.py", f"{path}/__init__.py"]
+        if path.is_dir():
+            modules += [f"{path}/{name}.py" for name in re.findall(r"\w+", names.decode())]
+    return source, [path for path in map(Path, dict.fromkeys(modules)) if path.is_file()]
+
+
 class _CompileNotice(event.Listener):
-    """Says once why this run is slow to start."""
+    """A listener that logs, once, that this run is slow to start because it compiles."""
 
     said = False
 
