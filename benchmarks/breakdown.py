@@ -8,21 +8,21 @@ from typing import Any
 import orjson
 
 from benchmarks.texts import SETS, distinct_posts, parser_with_data
-from streamer import Enricher
 from streamer.app.metrics import Metrics
 from streamer.formats.decoding import decode
 from streamer.formats.reader import OWN_FORM_READER
 from streamer.kafka.batches import POST_BATCH_BYTES
-from streamer.text.tokeniser import tokenise
-from streamer.tuning import collect_rarely, reuse_memory
+from streamer.pipeline.batch import PostBatch
+from streamer.pipeline.events import events_of
+from streamer.pipeline.models import BaseModels
+from streamer.tuning import tune_for_batches
 
 
 def breakdown(values: list[bytes]) -> Counter[str]:
-    enricher, spent = Enricher(), Counter[str]()
-    enricher.warm_up()
-    metrics = Metrics(enricher)
-    collect_rarely()
-    reuse_memory()
+    models, spent = BaseModels.load(), Counter[str]()
+    models.warm_up()
+    metrics = Metrics(tables := models.empty_tables())
+    tune_for_batches()
 
     def timed(step: str, work: Callable[..., Any], *arguments: Any) -> Any:
         started = time.process_time()
@@ -34,12 +34,11 @@ def breakdown(values: list[bytes]) -> Counter[str]:
     for start in range(0, len(values), size):
         batch = values[start : start + size]
         posts = timed("read JSON", lambda batch: [OWN_FORM_READER.posts(decode(value))[0] for value in batch], batch)
-        timed("tokenise", tokenise, [post.text for post in posts])
-        corrected = timed("correct", enricher.correct, posts)
-        scored = timed("score", enricher.score, corrected)
-        timed("write JSON", lambda scored: sum(map(len, map(orjson.dumps, scored.events()))), scored)
+        tokenised = timed("tokenise", PostBatch, posts)
+        corrected = timed("correct", models.correction(tables.vocabulary).process, tokenised)
+        scored = timed("score", models.sentiment(tables.model).process, corrected)
+        timed("write JSON", lambda scored: sum(map(len, map(orjson.dumps, events_of(scored)))), scored)
         timed("count", metrics.count_posts, scored)
-    spent["correct"] -= spent["tokenise"]
     return spent
 
 

@@ -19,11 +19,11 @@ from aiohttp.test_utils import make_mocked_request
 
 from benchmarks.cluster import local_rig
 from benchmarks.texts import distinct_posts, parser_with_data
-from streamer import Enricher
 from streamer.app.http.activity import Activity
 from streamer.app.http.backend import Backend
 from streamer.app.metrics import MAX_SOURCES, WINDOW_SECONDS, Metrics
-from streamer.pipeline.events import Scored
+from streamer.pipeline.batch import PostBatch
+from streamer.pipeline.models import BaseModels
 from streamer.records.posts import read_post
 from tests.http.browser import chromium
 from tests.rig import Rig, Worker
@@ -59,14 +59,14 @@ def open_against_closed(posts: list[Any], rounds: int) -> None:
 
 
 def parts(posts: list[Any]) -> None:
-    enricher, now = Enricher(), [0.0]
-    metrics = Metrics(enricher, clock=lambda: now[0])
-    activity = Activity(Backend(enricher, metrics, Mock(not_ready=lambda: None), Mock()))
+    models, now = BaseModels.load(), [0.0]
+    metrics = Metrics(tables := models.empty_tables(), clock=lambda: now[0])
+    activity = Activity(Backend(models, tables, metrics, Mock(not_ready=lambda: None), Mock()))
     records = itertools.cycle(posts)
 
-    def batch(size: int, source: Callable[[int], str]) -> Scored:
+    def batch(size: int, source: Callable[[int], str]) -> PostBatch:
         read = [read_post(next(records) | {"source": source(row)}) for row in range(size)]
-        return enricher.score(enricher.correct(read))
+        return models.enrichment(tables).process(PostBatch(read))
 
     for size in (1, 100, 2000):
         batches, start = [batch(size, lambda row: f"source-{row % 4}") for _ in range(_CALLS)], time.process_time()

@@ -130,7 +130,7 @@ def python_calls(posts: list[Any]) -> None:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     texts, enricher, vader = [post["text"] for post in posts], Enricher(), SentimentIntensityAnalyzer()
-    enricher.warm_up()
+    enricher.enrich(["The servce was not terible"] * 2)
     calls: dict[str, Callable[[list[str]], Any]] = {
         "one post a call": lambda some: all(enricher.enrich([text]) for text in some),
         "VADER alone": lambda some: all(vader.polarity_scores(text) for text in some),

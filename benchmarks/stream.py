@@ -29,16 +29,16 @@ _USUAL_POSTS = {"tweets": 20_000, "reviews": 2000}
 _LABELS = 100_000
 _NO_MODELS = """
 import orjson
-from streamer.app.posts import PostWork
+from streamer.app.posts import PostHandler
 
-def score(self, parts):
+def score(self, correction, sentiment, piece):
     output = self.sink.output()
-    for origin, records in parts:
+    for origin, records in piece.parts:
         events = [(r.key, orjson.dumps(orjson.loads(r.value)), r.headers) for r in records]
         output.add(self.sink.topics["enriched"], origin.partition, events)
     return output
 
-PostWork.correct, PostWork.score = lambda self, parts: parts, score
+PostHandler.correct, PostHandler.score = lambda self, correction, piece: piece, score
 """
 
 

@@ -11,7 +11,7 @@ RUN python3 -m venv --without-pip /opt/streamer \
 # The kernels get a generic target, so that they are found on any processor of this architecture.
 # The imports leave bytecode for just the modules that a worker uses, and -I keeps ./streamer out of them.
 RUN NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/opt/streamer/kernels \
-    /opt/streamer/bin/python -I -c "import streamer.cli, streamer.app.worker; streamer.Enricher().warm_up()"
+    /opt/streamer/bin/python -I -c "import streamer.cli, streamer.app.worker as w; w.BaseModels.load().warm_up()"
 COPY deploy/entrypoint.sh /opt/streamer/bin/
 
 FROM python:3.11.13-slim-bookworm

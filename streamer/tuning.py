@@ -8,14 +8,15 @@ _KEPT_BYTES = 64 << 20
 
 
 def collect_rarely() -> None:
-    """Posts and events hold no cycles, so the default collections, every 700 objects, would only cost time."""
+    """Make garbage collections rare. Posts and events hold no cycles, so frequent ones would only cost time."""
     gc.freeze()
     gc.set_threshold(200_000)
     gc.enable()
 
 
-def reuse_memory() -> None:
-    """Each batch frees some megabytes. glibc would give them back, and the system would clear them for the next."""
+def tune_for_batches() -> None:
+    """Collect rarely, and keep the megabytes that each batch frees. The system would clear them again for the next."""
+    collect_rarely()
     if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
         set_option(_M_MMAP_THRESHOLD, _KEPT_BYTES // 2)
         set_option(_M_TRIM_THRESHOLD, _KEPT_BYTES)

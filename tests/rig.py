@@ -72,11 +72,11 @@ def lines_of(text):
 class Worker:
     """A `streamer run` process. `patch` is Python that runs in it first, to make something go wrong."""
 
-    def __init__(self, arguments, env, log, patch=""):
+    def __init__(self, arguments, env, log, patch="", command=None):
         self.port, self._log = free_port(), log
         self.url = f"http://127.0.0.1:{self.port}"
         program = f"{patch}\nfrom streamer.cli import main\nmain()"
-        command = [sys.executable, "-c", program, "run", *map(str, arguments)]
+        command = command or [sys.executable, "-c", program, "run", *map(str, arguments)]
         env = env | {"STREAMER_HTTP_PORT": str(self.port)}
         with log.open("wb") as file:
             self.process = psutil.Popen(command, env=env, stdout=file, stderr=file, preexec_fn=die_with_parent)

@@ -45,7 +45,7 @@ def test_an_event_has_every_field(shared):
         ],
         "spelling": {"words": 4, "errors": 2},
         "sentiment": {"label": "negative"},
-        "model": {"base": shared.base, "revision": 0, "vocabulary": 0},
+        "model": {"base": shared.model_info()["base"], "revision": 0, "vocabulary": 0},
         "meta": {"stars": 1},
     }
 
@@ -163,7 +163,7 @@ def test_threads_may_share_an_enricher(enricher):
 
 
 def test_a_label_learned_while_the_checksum_is_taken_leaves_no_stale_one(enricher, monkeypatch):
-    labels, known = samples.labels(3), enricher.label_table.learner._known
+    labels, known = samples.labels(3), enricher.tables.model.learner._known
     learning, fingerprint = threading.Thread(target=enricher.learn, args=[labels]), type(known).fingerprint
     other = Enricher()
     other.learn(labels)

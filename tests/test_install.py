@@ -35,7 +35,7 @@ def installed(package, folder):
 
 def test_an_install_from_git_has_both_models_whole(tmp_path):
     python = installed(f"git+{ROOT.as_uri()}", tmp_path) / "python"
-    found = run(python, "-c", "import streamer; print(*streamer.Enricher().classifier.labels)", cwd=tmp_path)
+    found = run(python, "-c", "import streamer; print(*streamer.Enricher().model_info()['labels'])", cwd=tmp_path)
     assert "negative" in found.split()
 
 

@@ -7,8 +7,9 @@ from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
 from streamer.app.metrics import MAX_SOURCE_CHARS, MAX_SOURCES, OTHER_SOURCE, Metrics
+from streamer.pipeline.events import events_of
 from tests import samples
-from tests.http.counting import Clock, enricher, scored
+from tests.http.counting import Clock, scored, tables
 
 TYPOS = "The servce was terible"
 CLEAN = "The service was good and the food was good"
@@ -26,7 +27,7 @@ def from_sources(*sources):
 
 
 def test_the_reference_lists_exactly_the_declared_metrics():
-    metrics = Metrics(enricher())
+    metrics = Metrics(tables())
     metrics.count_posts(from_sources("a"))
     counters = metrics.offset_resets, metrics.unreadable_records, metrics.stray_records
     for by_topic in (metrics.lag, metrics.lag_seconds, *counters):
@@ -42,11 +43,11 @@ def test_the_reference_lists_exactly_the_declared_metrics():
 
 
 def test_the_counters_equal_the_sums_over_the_events():
-    metrics, posts, words, errors = Metrics(enricher()), Counter(), Counter(), Counter()
+    metrics, posts, words, errors = Metrics(tables()), Counter(), Counter(), Counter()
     for start in (0, 300):
         batch = scored([*samples.posts(300, start), {"source": "social", "text": "Sehr gut", "lang": "de"}])
         metrics.count_posts(batch)
-        for event in batch.events():
+        for event in events_of(batch):
             posts[f"{(event['sentiment'] or {'label': 'none'})['label']}/{event['source']}"] += 1
             words[event["source"]] += event["spelling"]["words"]
             errors[event["source"]] += event["spelling"]["errors"]
@@ -57,13 +58,13 @@ def test_the_counters_equal_the_sums_over_the_events():
 
 
 def test_an_empty_batch_counts_nothing():
-    metrics = Metrics(enricher())
+    metrics = Metrics(tables())
     metrics.count_posts(scored([]))
     assert values(metrics, "posts_total") == {}
 
 
 def test_the_error_ratio_is_of_the_last_five_minutes():
-    metrics = Metrics(enricher(), clock=(clock := Clock()))
+    metrics = Metrics(tables(), clock=(clock := Clock()))
     metrics.count_posts(scored([{"source": "a", "text": TYPOS}, {"source": "wordless", "text": "42"}]))
     assert values(metrics, "spelling_error_ratio") == {"a": 2 / 4}
     clock.now += 299
@@ -79,21 +80,21 @@ def test_the_error_ratio_is_of_the_last_five_minutes():
 
 
 def test_sources_past_the_cap_share_one_label():
-    metrics = Metrics(enricher())
+    metrics = Metrics(tables())
     for _ in range(2):
         metrics.count_posts(from_sources(*(f"s{number}" for number in range(MAX_SOURCES + 30))))
     assert values(metrics, "words_total") == {f"s{n}": 8 for n in range(MAX_SOURCES)} | {OTHER_SOURCE: 30 * 8}
 
 
 def test_named_sources_start_at_zero_and_are_the_only_ones():
-    metrics = Metrics(enricher(), ["a", "b", "a"])
+    metrics = Metrics(tables(), ["a", "b", "a"])
     assert values(metrics, "words_total") == {"a": 0, "b": 0}
     metrics.count_posts(from_sources("a", "c", "d"))
     assert values(metrics, "words_total") == {"a": 4, "b": 0, OTHER_SOURCE: 8}
 
 
 def test_a_source_stays_text():
-    metrics, odd = Metrics(enricher()), 'a"} 1\nstreamer_ready 7\\'
+    metrics, odd = Metrics(tables()), 'a"} 1\nstreamer_ready 7\\'
     metrics.count_posts(from_sources(odd))
     assert values(metrics, "words_total") == {odd: 4}
     assert values(metrics, "ready") == {"": 0}
@@ -103,7 +104,7 @@ def test_a_source_stays_text():
 def test_long_sources_get_short_labels_that_are_distinct_and_the_same_everywhere(named):
     start = "x" * MAX_SOURCE_CHARS
     sources = [start, start + "1", start + "2", start * 30]
-    one, another = (Metrics(enricher(), sources if named else []) for _ in range(2))
+    one, another = (Metrics(tables(), sources if named else []) for _ in range(2))
     one.count_posts(from_sources(*sources, start + "2"))
     another.count_posts(from_sources(start + "2", *reversed(sources)))
     words = values(one, "words_total")
@@ -112,14 +113,14 @@ def test_long_sources_get_short_labels_that_are_distinct_and_the_same_everywhere
 
 
 def test_no_source_is_taken_for_the_rest():
-    metrics = Metrics(enricher(), [OTHER_SOURCE])
+    metrics = Metrics(tables(), [OTHER_SOURCE])
     metrics.count_posts(from_sources(OTHER_SOURCE, OTHER_SOURCE, "a", "b", "c"))
     assert values(metrics, "words_total") == {"other~d9298a10d1b0": 8, "other": 12}
 
 
 @pytest.mark.parametrize("size", [2, 800])
 def test_posts_over_an_hour_old_are_counted(size):
-    metrics = Metrics(enricher(), clock=(clock := Clock()))
+    metrics = Metrics(tables(), clock=(clock := Clock()))
     ages = {"archive": 3700, "live": 3500}
     posts = [{"source": s, "text": "", "created_at": clock.now - ages[s]} for s in ages for _ in range(size)]
     metrics.count_posts(scored(posts))

@@ -1,66 +1,59 @@
-"""The agents.
+"""The Faust app, with its channels, tables and agents.
 
 posts ─▶ correction agent ─▶ sentiment agent ─▶ enriched events, metrics
                ▲                    ▲
         vocabulary table       model table
                ▲                    ▲
 vocabulary, feedback ─▶ feedback agent
+
+A message on a channel is a batch of Kafka records, not a single one. `app.worker` reads the topics into the channels
+and the changelogs into the tables.
 """
 
-from collections.abc import AsyncIterable, Awaitable, Callable
-from contextlib import suppress
-from typing import Any, NamedTuple
+from collections.abc import AsyncIterable
+from functools import partial
 
-from streamer.app.faust_internals import App, Channel
-from streamer.app.feedback import FeedbackWork
-from streamer.app.posts import Draft, PostWork
-from streamer.kafka.batches import Batch
-from streamer.kafka.sink import Sink
+from streamer.app.faust_internals import App
+from streamer.app.handler import Piece
+from streamer.kafka.batches import InputBatch
 
-Step = Callable[[Any], Awaitable[None]]
+app = App("streamer", origin="streamer.app")
+
+posts = app.channel()
+corrected = app.channel(maxsize=1)
+feedback = app.channel()
+
+model = app.GlobalTable(
+    "model", help="The live labels by (source, id), and the Naive Bayes counts that they add up to."
+)
+vocabulary = app.GlobalTable("vocabulary", help="The protected words and forced corrections, by phrase.")
 
 
-class Channels(NamedTuple):
-    posts: Channel
-    corrected: Channel
-    feedback: Channel
+@app.agent(posts)
+async def correction_agent(batches: AsyncIterable[InputBatch]) -> None:
+    """Reads posts, and corrects their spelling with the vocabulary table."""
+    handler = app.worker.posts
+    correct = partial(handler.correct, app.worker.models.correction(vocabulary.state))
+    async for batch in batches:
+        async for piece in handler.attempt("correction", correct, handler.piece_of(batch)):
+            await corrected.put(piece)
 
 
-def add_agents(
-    app: App, posts: PostWork, feedback: FeedbackWork, sink: Sink, fail: Callable[[Exception], None]
-) -> Channels:
-    """An agent that raises calls `fail`. Left to Faust, it would be restarted without its batch."""
-    channels = Channels(Channel(app), Channel(app), Channel(app))
+@app.agent(corrected)
+async def sentiment_agent(pieces: AsyncIterable[Piece]) -> None:
+    """Scores posts with the model table, and publishes their events."""
+    handler, models = app.worker.posts, app.worker.models
+    score = partial(handler.score, models.correction(vocabulary.state), models.sentiment(model.state))
+    async for piece in pieces:
+        async for scored in handler.attempt("sentiment", score, piece):
+            await handler.publish(scored)
 
-    def agent(channel: Channel) -> Callable[[Step], None]:
-        def add(step: Step) -> None:
-            async def run(stream: AsyncIterable[Any]) -> None:
-                try:
-                    async for item in stream:
-                        await step(item)
-                except Exception as error:
-                    fail(error)
 
-            app.agent(channel, name=step.__name__)(run)
-
-        return add
-
-    @agent(channels.posts)
-    async def correction_agent(batch: Batch) -> None:
-        draft = None
-        with suppress(Exception):  # The sentiment agent finds the record at fault, which keeps the output in order.
-            draft = posts.correct(batch.parts)
-        await channels.corrected.put((batch, draft))
-
-    @agent(channels.corrected)
-    async def sentiment_agent(item: tuple[Batch, Draft | None]) -> None:
-        (batch, draft), outputs = item, None
-        with suppress(Exception):
-            outputs = [posts.score(draft)] if draft else None
-        batch.delivery.set_result(await sink.send(outputs or posts.outputs(batch.parts)))
-
-    @agent(channels.feedback)
-    async def feedback_agent(batch: Batch) -> None:
-        batch.delivery.set_result(await sink.send(feedback.outputs(batch.parts)))
-
-    return channels
+@app.agent(feedback)
+async def feedback_agent(batches: AsyncIterable[InputBatch]) -> None:
+    """Writes labels and vocabulary entries to the tables' changelogs."""
+    handler = app.worker.feedback
+    write_rows = partial(handler.write_rows, app.worker.models.correction(vocabulary.state), model.state)
+    async for batch in batches:
+        async for piece in handler.attempt("feedback", write_rows, Piece(batch, batch.parts)):
+            await handler.publish(piece)

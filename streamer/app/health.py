@@ -1,76 +1,70 @@
-"""Asks the broker now and then where the topics end, which tells the lag, readiness and health."""
+"""A worker's lag, readiness and health, which it learns by asking the broker now and then where the topics end."""
 
 import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
 
 from streamer.app.metrics import Metrics
-from streamer.app.tables import Tables
+from streamer.app.table_keeper import TableKeeper
 from streamer.kafka.sink import Sink
 from streamer.kafka.source import Source
 from streamer.logs import fields
+from streamer.timing import Timing
 
 log = logging.getLogger(__name__)
 
-_PROBE_SECONDS = 2.0
-_AWAY_SECONDS = 6.0
-_TABLE_STALL_SECONDS = 15.0
-STALL_SECONDS = 120.0
-"""Longer than a request can hang on a connection that died."""
-
 
 class Health:
+    """Answers the probes, and sets the metrics of lag."""
+
     def __init__(
-        self,
-        tables: Tables,
-        sources: Sequence[Source],
-        sink: Sink,
-        metrics: Metrics,
-        clock: Callable[[], float] = time.monotonic,
+        self, tables: TableKeeper, sources: Sequence[Source], sink: Sink, metrics: Metrics, timing: Timing
     ) -> None:
-        self._tables, self._sources, self._sink, self._metrics, self._clock = tables, sources, sink, metrics, clock
+        self._tables, self._sources, self._sink, self._metrics, self._timing = tables, sources, sink, metrics, timing
         self.stopping = False
-        self._heard = self._reachable_since = clock()
+        self._heard = self._reachable_since = time.monotonic()
         self._ends: dict[TopicPartition, int] = {}
         self._advanced: dict[TopicPartition, tuple[int, float]] = {}
         """Each changelog's position, and when it was last seen to move or to be at the end."""
         metrics.ready.set_function(lambda: self.not_ready() is None)
 
     def has_tables(self) -> bool:
+        """Whether the tables have been read."""
         return self._tables.caught_up
 
     def not_ready(self) -> str | None:
         """Why this worker should get no requests, or None."""
         if self.stopping:
             return "stopping"
-        if self._clock() - self._heard > _AWAY_SECONDS:
+        if time.monotonic() - self._heard > self._timing.broker_away:
             return "the broker is away"
         if missing := self._sink.missing_topics():
             return f"the topic {missing[0]} is missing"
         if not self._tables.caught_up:
             return "reading the tables"
-        if any(self._heard - moved > _TABLE_STALL_SECONDS for _, moved in self._advanced.values()):
+        if any(self._heard - moved > self._timing.table_stall for _, moved in self._advanced.values()):
             return "a table has stopped advancing"
         return None if all(source.has_joined for source in self._sources) else "joining the consumer group"
 
     def unhealthy(self) -> str | None:
         """Why this worker should be restarted, or None. Waiting for input or for the broker is healthy."""
         waits = [source.waiting_since for source in self._sources if source.waiting_since is not None]
-        stalled = waits and self._heard - max(min(waits), self._reachable_since) > STALL_SECONDS
+        stalled = waits and self._heard - max(min(waits), self._reachable_since) > self._timing.batch_stall
         return "a batch is stuck although the broker answers" if stalled else None
 
     async def watch(self, probe: AIOKafkaConsumer) -> None:
+        """Keep asking the broker, through a consumer that does nothing else."""
         away = False
         while True:
             partitions = [changelog.partition for changelog in self._tables.changelogs]
             partitions += [partition for source in self._sources for partition in source.consumer.assignment()]
             try:
-                self.heard(await asyncio.wait_for(probe.end_offsets(partitions), _AWAY_SECONDS))
+                self._take_in(await asyncio.wait_for(probe.end_offsets(partitions), self._timing.broker_away))
             except (KafkaError, TimeoutError):
                 if not away:
                     log.warning("The broker is away; waiting for it")
@@ -81,12 +75,12 @@ class Health:
                 away = False
             if missing := self._sink.missing_topics():
                 log.warning("A topic is missing; waiting for it", extra=fields(topics=missing))
-            await asyncio.sleep(_PROBE_SECONDS)
+            await asyncio.sleep(self._timing.probe)
 
-    def heard(self, ends: dict[TopicPartition, int]) -> None:
-        """Take in the broker's answer."""
-        now = self._clock()
-        if now - self._heard > _AWAY_SECONDS:
+    def _take_in(self, ends: dict[TopicPartition, int]) -> None:
+        """Work out the lag from the broker's answer."""
+        now = time.monotonic()
+        if now - self._heard > self._timing.broker_away:
             self._reachable_since, self._advanced = now, {}
         lag, seconds = defaultdict[str, int](int), defaultdict[str, float](float)
         for changelog in self._tables.changelogs:

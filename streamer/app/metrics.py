@@ -11,10 +11,10 @@ import prometheus_client
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from streamer.pipeline.enricher import Enricher
-from streamer.pipeline.events import Scored
+from streamer.pipeline.batch import PostBatch
 from streamer.records.refusals import Reason, Skip
 from streamer.records.times import kafka_time
+from streamer.state.tables import Tables
 
 MAX_SOURCES = 100
 MAX_SOURCE_CHARS = 64
@@ -68,7 +68,9 @@ class _Rows(dict[str, int]):
 
 
 class Metrics:
-    def __init__(self, enricher: Enricher, sources: Sequence[str] = (), clock: Callable[[], float] = time.time) -> None:
+    """A worker's Prometheus metrics, and the last five minutes of its counts by source."""
+
+    def __init__(self, tables: Tables, sources: Sequence[str] = (), clock: Callable[[], float] = time.time) -> None:
         """`sources` are the only ones with a label value of their own; if empty, the first ones seen are."""
         prometheus_client.disable_created_metrics()
         self.registry = registry = CollectorRegistry()
@@ -96,6 +98,7 @@ class Metrics:
             "topic",
         )
         self.stray_records = counter("stray_records", "Records in a changelog that are not rows of its table.", "topic")
+        self.agent_failures = counter("agent_failures", "Batches on which an agent raised an error.", "agent")
         self.lag = gauge("lag_records", "Records on this worker's partitions that are not yet handled.", "topic")
         self.lag_seconds = gauge("lag_seconds", "How old the records being handled are; 0 if caught up.", "topic")
         self.ready = gauge("ready", "1 if /readyz passes.")
@@ -105,9 +108,9 @@ class Metrics:
             buckets=_LATENCY_BUCKETS,
             registry=registry,
         )
-        self._enricher, self.clock = enricher, clock
-        self.sentiments = (*enricher.classifier.labels, UNSCORED_LABEL)  # UNSCORED, being -1, picks the last.
-        self.watchers: list[Callable[[Scored], None]] = []
+        self._tables, self.clock = tables, clock
+        self.sentiments = (*tables.model.labels, UNSCORED_LABEL)  # UNSCORED, being -1, picks the last.
+        self.watchers: list[Callable[[PostBatch], None]] = []
         """Each is shown every batch that is counted."""
         self._cells: list[Counter] = []
         """The counter of each cell of the sources' rows."""
@@ -117,6 +120,8 @@ class Metrics:
         for metric, values in ((self.skipped, Skip), (self.dead_letters, Reason)):
             for value in values:
                 metric.labels(value)
+        for agent in ("correction", "sentiment", "feedback"):
+            self.agent_failures.labels(agent)
         for outcome in ("learned", "retracted", "refused"):
             self.feedback.labels(outcome)
         for model in ("current", "base"):
@@ -125,9 +130,9 @@ class Metrics:
         ProcessCollector(registry=registry)
         registry.register(self)
 
-    def count_posts(self, scored: Scored) -> None:
-        """Call once the broker has confirmed these posts' events."""
-        posts, corrections, second = scored.corrected.posts, scored.corrected.corrections, int(self.clock())
+    def count_posts(self, scored: PostBatch) -> None:
+        """Count a batch whose events the broker has confirmed."""
+        posts, corrections, second = scored.posts, scored.corrections, int(self.clock())
         _, sources, width = self._ring.shape
         rows = np.fromiter(map(self._rows.__getitem__, map(_SOURCE_OF, posts)), np.int64, len(posts))
         cells = np.bincount(rows * width + scored.classes % len(self.sentiments), minlength=sources * width)
@@ -166,9 +171,9 @@ class Metrics:
                 ratio.add_metric([source], row[ERRORS] / row[WORDS])
         yield ratio
         info = GaugeMetricFamily("streamer_model_info", "Always 1; names the base model.", labels=["base"])
-        info.add_metric([self._enricher.base], 1)
+        info.add_metric([self._tables.model.base], 1)
         yield info
-        labels, vocabulary = self._enricher.label_table, self._enricher.vocabulary_table
+        labels, vocabulary = self._tables
         for name, help, value in (
             ("model_revision", "The model changelog's last applied offset.", labels.revision),
             ("vocabulary_revision", "The vocabulary changelog's last applied offset.", vocabulary.revision),

@@ -37,10 +37,12 @@ def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models:
     """
     import tempfile
 
+    from streamer.app.agents import app
     from streamer.app.worker import WorkerSettings
     from streamer.local.kafka import LocalKafka
     from streamer.local.sample_feed import sample_posts
     from streamer.logs import log_to_stderr
+    from streamer.timing import DEFAULT_TIMING
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         posts = sample_posts()
@@ -51,10 +53,10 @@ def command(feed: Path | None, rate: float, kafka_port: int, http: Http, models:
         note("Starting Kafka and a worker. The first start also compiles for some seconds.")
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="streamer-demo-")))
         kafka = stack.enter_context(LocalKafka(folder / "kafka", kafka_port, note))
-        cluster, service = Cluster(kafka.address), Service(data_dir=folder / "worker")
-        worker = WorkerSettings(cluster, service, http, models, {cluster.topic("posts"): Layout()})
+        cluster, service = Cluster(kafka.address, kafka_timeout=0), Service(data_dir=folder / "worker")
+        worker = WorkerSettings(cluster, service, http, models, {cluster.topic("posts"): Layout()}, DEFAULT_TIMING)
         log_to_stderr("error")
-        run(lambda: _play(kafka, worker, itertools.chain([first], posts), rate), endless=True)
+        run(lambda: _play(kafka, worker, itertools.chain([first], posts), rate), endless=True, loop=app.loop)
 
 
 async def _play(kafka: "LocalKafka", settings: "WorkerSettings", posts: Iterator["Post"], rate: float) -> None:

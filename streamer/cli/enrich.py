@@ -2,21 +2,21 @@
 
 import gc
 import itertools
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from streamer.cli.inputs import local_enricher, reading
+from streamer.atomic import replacing
+from streamer.cli.inputs import local_models, reading
 from streamer.cli.options import files_argument, option, settings
 from streamer.cli.terminal import json_lines, write_json
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
     from streamer.formats.files import Files
-    from streamer.pipeline.enricher import Enricher
+    from streamer.pipeline.stage import Stage
 
 _TABLES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
@@ -46,17 +46,18 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
 
     Writes an event for each post as JSON Lines, in input order.
     """
-    from streamer.tuning import collect_rarely, reuse_memory
+    from streamer.pipeline.events import enriched
+    from streamer.tuning import tune_for_batches
 
     gc.disable()
-    enricher = local_enricher(models, layout.encoding)
-    collect_rarely()
-    reuse_memory()
+    base, tables = local_models(models, layout.encoding)
+    tune_for_batches()
     with reading(paths, layout, prints=not output) as files:
         if output and output.suffix.lower() in _TABLES:
-            _write_table(output, files, enricher)
+            _write_table(output, files, base.enrichment(tables), tables.model.labels)
             return
-        batches = (json_lines(enricher.each_event(posts, explain=explain)) for posts in files.posts())
+        pipeline = base.enrichment(tables, explain=explain)
+        batches = (json_lines(events) for posts in files.posts() for events in enriched(pipeline, posts))
         if output:
             with _replacing(output, "wb") as file:
                 file.writelines(batches)
@@ -65,8 +66,9 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
                 write_json(lines)
 
 
-def _write_table(output: Path, files: "Files", enricher: "Enricher") -> None:
+def _write_table(output: Path, files: "Files", pipeline: "Stage", labels: tuple[str, ...]) -> None:
     from streamer.formats.csv_output import write_spreadsheet
+    from streamer.pipeline.events import enriched
 
     batches = files.posts_with_rows()
     first = next(batches, [])
@@ -76,23 +78,15 @@ def _write_table(output: Path, files: "Files", enricher: "Enricher") -> None:
     rows = (
         (row, event)
         for batch in itertools.chain([first], batches)
-        for (_, row), event in zip(batch, enricher.enrich_posts([post for post, _ in batch]), strict=True)
+        for (_, row), event in zip(
+            batch, itertools.chain.from_iterable(enriched(pipeline, [post for post, _ in batch])), strict=True
+        )
     )
     with _replacing(output, "w", encoding="utf-8-sig", newline="") as file:
-        write_spreadsheet(file, rows, enricher.classifier.labels, separator)
+        write_spreadsheet(file, rows, labels, separator)
 
 
-@contextmanager
-def _replacing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
-    """The file changes only once all is written, so it may also be the input."""
-    if path.exists() and not path.is_file():  # A pipe or a device
-        with path.open(mode, **options) as file:
-            yield file
-        return
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open(mode, **options) as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def _replacing(path: Path, mode: str, **options: Any) -> AbstractContextManager[IO[Any]]:
+    """Open the output. A file changes only once all is written, so it may also be the input."""
+    is_pipe_or_device = path.exists() and not path.is_file()
+    return path.open(mode, **options) if is_pipe_or_device else replacing(path, mode, **options)

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from streamer.cli.inputs import local_enricher
+from streamer.cli.inputs import local_models
 from streamer.cli.options import files_argument, option, settings
 from streamer.cli.terminal import json_lines, progress, write_json
-from streamer.cli.train import corrected, ngram_option, print_report, read_labelled, scratch_option
+from streamer.cli.train import ngram_option, print_report, read_labelled, scratch_option
 from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
-    from streamer.pipeline.enricher import Enricher
+    from streamer.pipeline.stage import Stage
     from streamer.sentiment.trials import Method
+    from streamer.state.labels import ModelTable
 
 METHODS = ("weighted", *(name + tagged for tagged in ("", "-not") for name in ("nb-ld", "ld3", "nb-words", "ncd")))
 Reports = dict[str, dict[str, Any]]
@@ -69,32 +70,36 @@ def command(
         raise click.UsageError("--ngram is for the methods nb-ld, ld3 and nb-words.")
     if from_scratch and not trains:
         raise click.UsageError("--from-scratch goes with --method, --folds or --train.")
-    enricher = local_enricher(models, layout.encoding)
+    base, tables = local_models(models, layout.encoding)
+    correction = base.correction(tables.vocabulary)
     if trains:
-        chosen = Method(method or "weighted", ngram, None if from_scratch else enricher.classifier)
-        _show(paths, _try_method(chosen, enricher, paths, train_paths, folds or 10, layout), as_json)
+        chosen = Method(method or "weighted", ngram, None if from_scratch else base.classifier)
+        _show(paths, _try_method(chosen, correction, paths, train_paths, folds or 10, layout), as_json)
         return
     for some in [[path] for path in paths] or [[]]:
-        _show(some, _score_model(enricher, some, layout), as_json)
+        _show(some, _score_model(correction, tables.model, some, layout), as_json)
 
 
-def _score_model(enricher: "Enricher", paths: list[Path], layout: FileLayout) -> Reports:
+def _score_model(correction: "Stage", model: "ModelTable", paths: list[Path], layout: FileLayout) -> Reports:
     import numpy as np
 
+    from streamer.pipeline.learning import corrected_texts
+    from streamer.records.labels import check_label
     from streamer.sentiment import evaluation
     from streamer.sentiment.trials import learner_scores
 
-    texts, names = read_labelled(paths, layout, enricher.check)
-    classes, reports = np.array([enricher.label_table.classes[name] for name in names]), {}
-    for name, version in (("corrected", corrected(enricher, texts)), ("as_written", texts)):
-        scores = evaluation.among_present(classes, learner_scores(enricher.label_table.learner, texts, version))
-        reports[name] = evaluation.report(enricher.classifier.labels, classes, scores)
+    texts, names = read_labelled(paths, layout, lambda label: check_label(label, model.labels))
+    classes, reports = np.array([model.classes[name] for name in names]), {}
+    for name, version in (("corrected", corrected_texts(correction, texts)), ("as_written", texts)):
+        scores = evaluation.among_present(classes, learner_scores(model.learner, texts, version))
+        reports[name] = evaluation.report(model.labels, classes, scores)
     return reports
 
 
 def _try_method(
-    method: "Method", enricher: "Enricher", paths: list[Path], train_paths: list[Path], folds: int, layout: FileLayout
+    method: "Method", correction: "Stage", paths: list[Path], train_paths: list[Path], folds: int, layout: FileLayout
 ) -> Reports:
+    from streamer.pipeline.learning import corrected_texts
     from streamer.sentiment.trials import cross_validation, train_and_test
 
     texts, names = read_labelled(paths, layout)
@@ -104,7 +109,7 @@ def _try_method(
         else cross_validation(texts, names, folds)
     )
     with progress("Training", 2 * len(trial.splits)) as advance:
-        versions = {"corrected": trial._replace(texts=corrected(enricher, trial.texts)), "as_written": trial}
+        versions = {"corrected": trial._replace(texts=corrected_texts(correction, trial.texts)), "as_written": trial}
         return {name: version.report(method, advance) for name, version in versions.items()}
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from streamer.cli.inputs import local_enricher, reading
+from streamer.cli.inputs import local_models, reading
 from streamer.cli.options import files_argument, option, settings
 from streamer.cli.terminal import json_lines, plain, write_json
 from streamer.errors import StreamerError
@@ -51,12 +51,12 @@ def command(paths: list[Path], as_json: bool, show: int, paper: bool, models: Lo
 
     if paper and models.vocabulary:
         raise click.UsageError("--paper cannot be used with --vocabulary.")
-    enricher = local_enricher(models)
-    correct = edits_by(enricher.corrector, enricher.vocabulary_table.vocabulary)
+    base, tables = local_models(models)
+    correct = edits_by(base.corrector, tables.vocabulary.vocabulary)
     if paper:
         from streamer.spelling.paper import PaperCorrector
 
-        correct = PaperCorrector(enricher.corrector).correct_all
+        correct = PaperCorrector(base.corrector).correct_all
     reports = []
     for path in paths or [Path("-")]:
         with reading([path], FileLayout()) as files:

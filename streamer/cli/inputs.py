@@ -1,4 +1,4 @@
-"""What the commands that read files share: progress, bad rows, the exit status, and an enricher set up from files."""
+"""What the commands that read files share: progress, bad rows, the exit status, and tables filled from files."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,8 @@ from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
     from streamer.formats.files import Files
-    from streamer.pipeline.enricher import Enricher
+    from streamer.pipeline.models import BaseModels
+    from streamer.state.tables import Tables
 
 BAD_ROWS = "streamer.bad_rows"
 """The key, in click's context, of how many rows were left out. Any makes the exit status 1."""
@@ -46,18 +47,21 @@ def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) 
         note(f"Skipped {counted(files.skipped, 'delete or notice', 'deletes and notices')}.")
 
 
-def local_enricher(models: LocalModels, encoding: str = "utf-8") -> "Enricher":
-    """The vocabulary comes first, as it bears on how the labels' texts are corrected."""
-    from streamer.pipeline.enricher import Enricher
+def local_models(settings: LocalModels, encoding: str = "utf-8") -> tuple["BaseModels", "Tables"]:
+    """The models, and tables filled from the files. The vocabulary comes first, as it bears on the labels' texts."""
+    from streamer.pipeline.learning import learn, update_vocabulary
+    from streamer.pipeline.models import BaseModels
+    from streamer.records.labels import check_label
     from streamer.state.vocabulary import read_checked_entry
 
-    enricher, layout = Enricher(models.model), FileLayout(encoding=encoding)
-    if models.vocabulary:
-        with reading(models.vocabulary, layout) as files:
+    models, layout = BaseModels.load(settings.model), FileLayout(encoding=encoding)
+    tables = models.empty_tables()
+    if settings.vocabulary:
+        with reading(settings.vocabulary, layout) as files:
             for entries in files.entries(read_checked_entry):
-                enricher.apply_entries(entries)
-    if models.feedback:
-        with reading(models.feedback, layout) as files:
-            for labels in files.labels(enricher.check):
-                enricher.learn_labels(labels)
-    return enricher
+                update_vocabulary(tables.vocabulary, entries)
+    if settings.feedback:
+        with reading(settings.feedback, layout) as files:
+            for labels in files.labels(lambda label: check_label(label, tables.model.labels)):
+                learn(models.correction(tables.vocabulary), tables.model, labels)
+    return models, tables

@@ -22,8 +22,10 @@ def command(cluster: Cluster, service: Service, http: Http, models: Models, layo
 
     SIGTERM or Ctrl-C drains it, commits and leaves the group.
     """
+    from streamer.app.agents import app
     from streamer.app.worker import Worker, WorkerSettings
     from streamer.logs import log_to_stderr
+    from streamer.timing import DEFAULT_TIMING
 
     inputs = {cluster.topic("posts"): layout} | configured_inputs()
     if any(layout.format in ("csv", "tsv") for layout in inputs.values()):
@@ -32,7 +34,8 @@ def command(cluster: Cluster, service: Service, http: Http, models: Models, layo
         )
     log_to_stderr(service.log_level)
     try:
-        run(lambda: Worker(WorkerSettings(cluster, service, http, models, inputs)).run(), endless=True)
+        worker = WorkerSettings(cluster, service, http, models, inputs, DEFAULT_TIMING)
+        run(lambda: Worker(worker).run(), endless=True, loop=app.loop)
     except (StreamerError, click.exceptions.Exit):
         raise
     except Exception:

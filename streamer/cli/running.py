@@ -42,8 +42,8 @@ def _exit_despite_threads() -> None:
     timer.start()
 
 
-def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False) -> T:
-    """A signal cancels the job, which may then tidy up. That is how an `endless` job ends well."""
+def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False, loop: Any = None) -> T:
+    """Run a job on this event loop or a new one. A signal cancels it, which is how an `endless` job ends well."""
     import asyncio
     import logging
 
@@ -51,7 +51,7 @@ def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False) -> 
     from aiokafka.errors import KafkaError
 
     async def main() -> T:
-        task, loop = asyncio.current_task(), asyncio.get_running_loop()
+        task = asyncio.current_task()
         for number in _SIGNALS:
             if task and signal.getsignal(number) is signal.default_int_handler:
                 loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
@@ -64,7 +64,7 @@ def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False) -> 
     if not logging.root.handlers:
         logging.getLogger("aiokafka").addHandler(logging.NullHandler())
     interrupt_on_signals()
-    loop = uvloop.new_event_loop()
+    loop = loop or uvloop.new_event_loop()
     try:
         # Not asyncio.run, which waits for every task: aiokafka's retry a broker that is away through cancellation.
         return loop.run_until_complete(main())

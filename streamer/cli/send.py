@@ -31,8 +31,8 @@ def command(paths: list[Path], layout: FileLayout, cluster: Cluster) -> None:
 
 def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]], *, marked: bool = False) -> int:
     """Publish posts, labels or entries, `marked` as being in our own form, and return how many."""
+    from streamer.formats.messages import OWN_FORM
     from streamer.kafka.publishing import outgoing, publish, without_blocking
-    from streamer.kafka.sink import OWN_FORM
     from streamer.tuning import collect_rarely
 
     collect_rarely()

@@ -13,7 +13,6 @@ from streamer.errors import StreamerError
 from streamer.settings import FileLayout
 
 if TYPE_CHECKING:
-    from streamer.pipeline.enricher import Enricher
     from streamer.records.labels import Label
 
 _OVERALL = {
@@ -56,7 +55,8 @@ def command(
     Texts are corrected as posts are. A tenth of them is held out to calibrate the scores and to report on, and the
     model is then trained on all. Serve it with --model DIR.
     """
-    from streamer.pipeline.enricher import Enricher
+    from streamer.pipeline.learning import corrected_texts
+    from streamer.pipeline.models import BaseModels
     from streamer.sentiment import evaluation, training
 
     if ngram and method == "weighted":
@@ -65,10 +65,10 @@ def command(
     texts, names = read_labelled(paths, layout)
     labels, classes = training.number_labels(names)
     with progress("Training", training.STEPS + 1) as advance:
-        enricher = Enricher()
-        texts = corrected(enricher, texts)
+        models = BaseModels.load()
+        texts = corrected_texts(models.correction(models.empty_tables().vocabulary), texts)
         advance()
-        base = None if from_scratch else enricher.classifier
+        base = None if from_scratch else models.classifier
         trained = training.train(texts, labels, classes, method, n=ngram, base=base, advance=advance)
     trained.classifier.save(out)
     held = evaluation.report(labels, trained.held_classes, trained.held_scores) if len(trained.held_classes) else None
@@ -105,17 +105,6 @@ def read_labelled(
     if not rows:
         raise StreamerError(f"There are no usable labelled rows in {', '.join(map(str, paths)) or 'standard input'}.")
     return [text for text, _ in rows], [label for _, label in rows]
-
-
-def corrected(enricher: "Enricher", texts: Sequence[str]) -> list[str]:
-    """The texts as the model meets them in service."""
-    from streamer.sentiment.batches import chunks
-
-    result = []
-    for chunk in chunks(texts):
-        changed = enricher.correct_texts(chunk).texts
-        result += [changed.get(row, text) for row, text in enumerate(chunk)]
-    return result
 
 
 def print_report(title: str, reports: dict[str, dict[str, Any]]) -> None:

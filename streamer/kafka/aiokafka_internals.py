@@ -87,6 +87,8 @@ class _Client(AIOKafkaClient):
 
 
 class Admin(AIOKafkaAdminClient):
+    """An admin client that stops as the others do."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._client.__class__ = _Client
@@ -96,7 +98,7 @@ class Admin(AIOKafkaAdminClient):
 
 
 class Consumer(AIOKafkaConsumer):
-    """A consumer whose records come from `record_batches`, and have only the fields of its `Record`."""
+    """A consumer whose records come from `record_batches`, and have only the fields of its `KafkaRecord`."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -11,7 +11,14 @@ import asyncio
 import logging
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    asynccontextmanager,
+    nullcontext,
+)
 from typing import Any
 
 import orjson
@@ -19,22 +26,40 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from streamer.errors import StreamerError
-from streamer.kafka.sink import Sink
+from streamer.kafka import clients
+from streamer.kafka.patience import patience
+from streamer.kafka.topics import ensure_topics
 from streamer.logs import fields
+from streamer.settings import Cluster
+from streamer.state.database import IN_MEMORY, Database, DatabaseError
 from streamer.state.table import FORMAT_VERSION, Change, Table, read_row
+from streamer.state.tables import Tables
 
 log = logging.getLogger(__name__)
 
 _MARKER = b"marker:"
 _MARKER_ROW = {"version": FORMAT_VERSION}
 _MARKER_KEY = re.compile(_MARKER + b"([0-9a-f]{32})")
-_FIRST_TICK_SECONDS = 300
-_TICK_SECONDS = 3600
 _ROWS_AT_A_TIME = 1000
-"""Few enough that posts keep flowing through a burst of labels."""
+"""This is few enough that posts keep flowing through a burst of labels."""
 
 
-def apply_records(table: Table, topic: str, records: Sequence[Any]) -> int:
+def changelog_role(table: Table[Any, Any]) -> str:
+    """The role of this table's changelog among our topics."""
+    return f"{table.name}-changelog"
+
+
+def changelog_consumer(cluster: Cluster) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
+    """A consumer for one `Changelog`."""
+    return clients.consumer(cluster, auto_offset_reset="none", fetch_max_wait_ms=1000)
+
+
+def marker(name: str) -> Change:
+    """A record for a changelog that is not a row."""
+    return Change(_MARKER + name.encode(), orjson.dumps(_MARKER_ROW))
+
+
+def apply_records(table: Table[Any, Any], topic: str, records: Sequence[Any]) -> int:
     """Apply a changelog's records to its table. Logs where the stray ones are, and returns their number."""
     records = [record for record in records if not _is_marker(record)]
     if strays := table.apply([_change_in(record) for record in records], [record.offset for record in records]):
@@ -54,23 +79,35 @@ def _is_marker(record: Any) -> bool:
 
 
 class Changelog:
-    """Feeds one Faust table."""
+    """Reads one changelog into its table: `open`, then `catch_up`, then `follow`.
 
-    def __init__(self, role: str, table: Any, consumer: AIOKafkaConsumer, sink: Sink) -> None:
-        self.role, self.table, self._consumer, self._sink = role, table, consumer, sink
-        self.partition = TopicPartition(sink.topics[role].name, 0)
+    If the table's database fails, the changelog is read again into memory. Until that has caught up, the table keeps
+    serving what it derived from its rows, as of its revision.
+    """
+
+    def __init__(
+        self,
+        topic: str,
+        table: Table[Any, Any],
+        consumer: AIOKafkaConsumer,
+        *,
+        lock: AbstractContextManager[Any] | None = None,
+        on_strays: Callable[[int], None] = lambda count: None,
+        on_database_failure: Callable[[], None] = lambda: None,
+    ) -> None:
+        """The `lock` is held while the table changes."""
+        self.table, self.partition, self._consumer = table, TopicPartition(topic, 0), consumer
+        self._lock, self._on_strays, self._on_database_failure = lock or nullcontext(), on_strays, on_database_failure
         self.position = 0
         """The next offset to apply."""
         self.end = 0
         """Where the changelog ended when its table began to catch up."""
 
-    @property
-    def rows(self) -> Table:
-        rows: Table = self.table.data.rows
-        return rows
+    async def open(self, write: Callable[[list[Change]], Awaitable[None]] | None = None) -> str:
+        """The changelog's identity. Raises StreamerError if it has lost its first records.
 
-    async def open(self) -> str:
-        """The changelog's identity. Raises StreamerError if it has lost its first records."""
+        A new changelog gets its marker through `write`. Without that, its identity is empty.
+        """
         self._consumer.assign([self.partition])
         await self._consumer.seek_to_beginning()
         start, self.end, marked = await self._consumer.position(self.partition), await self._end(), False
@@ -78,44 +115,65 @@ class Changelog:
             if not marked and await self._consumer.position(self.partition) >= self.end:
                 if start:
                     raise self._not_whole()
-                await self._mark(uuid.uuid4().hex)
+                if not write:
+                    return ""
+                await write([marker(uuid.uuid4().hex)])
                 marked = True
             for record in await self._fetch():
                 if _is_marker(record) and (marker_key := _MARKER_KEY.fullmatch(record.key)):
                     self.end = await self._end()
                     return marker_key[1].decode()
                 # A later row may precede the marker, since a stray under a marker's key gets that compacted away.
-                if start or (record.offset == 0 and self.rows.row_in(*_change_in(record))):
+                if start or (record.offset == 0 and self.table.row_in(*_change_in(record))):
                     raise self._not_whole()
 
-    async def catch_up(self, rows: Table) -> None:
-        """Feed this table from now on, and apply what it lacks of all that is known to be in the changelog."""
-        self.table.data.rows = rows
-        self.end = max(self.end, self._consumer.highwater(self.partition) or 0)
-        self.position = rows.revision + 1 if rows.revision else 0
-        self._consumer.seek(self.partition, self.position)
-        while self.position < self.end:
-            await self._apply_next()
+    async def catch_up(self, open_cached: Callable[[], Table[Any, Any]] | None = None) -> None:
+        """Bring the table up to where the changelog ends, starting from a cached copy if there is a way to open one."""
+        try:
+            await self._fill(await asyncio.to_thread(open_cached) if open_cached else self.table)
+        except DatabaseError as error:
+            await self._rebuild(error)
 
     async def follow(self) -> None:
+        """Apply each new row, for ever."""
         while True:
-            await self._apply_next()
-
-    async def keep_compacting(self) -> None:
-        """Kafka compacts only closed segments, and closes one only on a write: else a retracted text could stay."""
-        await asyncio.sleep(_FIRST_TICK_SECONDS)
-        while True:
-            await self._mark("tick")
-            await asyncio.sleep(_TICK_SECONDS)
+            try:
+                await self._apply_next(self.table)
+            except DatabaseError as error:
+                if self.table.database.place == IN_MEMORY:
+                    raise
+                await self._rebuild(error)
 
     def is_current(self) -> bool:
         """Whether all that the last fetch knew of has been applied."""
         return bool(self.position >= (self._consumer.highwater(self.partition) or 0))
 
-    async def _apply_next(self) -> None:
-        self.rows.database.check()
+    async def _rebuild(self, error: DatabaseError) -> None:
+        message = "A table's file has failed, so it is read from Kafka again and kept in memory until the next start"
+        log.warning(message, extra=fields(table=self.table.name, cause=str(error)))
+        self.table.database.close()
+        self._on_database_failure()
+        await self._fill(self.table.over(Database(IN_MEMORY)))
+
+    async def _fill(self, table: Table[Any, Any]) -> None:
+        """Apply what this table lacks of all that is known to be in the changelog, and then serve it."""
+        self.end = max(self.end, self._consumer.highwater(self.partition) or 0)
+        self.position = table.revision + 1 if table.revision else 0
+        self._consumer.seek(self.partition, self.position)
+        try:
+            while self.position < self.end:
+                await self._apply_next(table)
+        except DatabaseError:
+            table.database.close()
+            raise
+        with self._lock:
+            self.table.replace_with(table)
+
+    async def _apply_next(self, table: Table[Any, Any]) -> None:
+        table.database.check()
         if records := await self._fetch():
-            self.table.apply_changelog_batch(records)
+            with self._lock:
+                self._on_strays(apply_records(table, self.partition.topic, records))
         self.position = await self._consumer.position(self.partition)
         await asyncio.sleep(0)
 
@@ -132,8 +190,29 @@ class Changelog:
             "Restore it, or delete it to start with an empty table."
         )
 
-    async def _mark(self, name: str) -> None:
-        await self._sink.deliver(self.role, [(_MARKER + name.encode(), orjson.dumps(_MARKER_ROW), [])])
-
     async def _end(self) -> int:
         return int((await self._consumer.end_offsets([self.partition]))[self.partition])
+
+
+@asynccontextmanager
+async def following(
+    cluster: Cluster, tables: Tables, lock: AbstractContextManager[Any], on_failure: Callable[[Exception], None]
+) -> AsyncIterator[None]:
+    """Read the tables from their changelogs, and keep them current until the context ends. Nothing is written."""
+
+    async def follow(changelog: Changelog) -> None:
+        try:
+            await changelog.follow()
+        except Exception as error:
+            on_failure(error)
+
+    topics = await ensure_topics(cluster, [changelog_role(table) for table in tables], create=False)
+    async with AsyncExitStack() as stack:
+        for table in tables:
+            consumer = await stack.enter_async_context(changelog_consumer(cluster))
+            changelog = Changelog(topics[changelog_role(table)].name, table, consumer, lock=lock)
+            async with patience(cluster):
+                await changelog.open()
+            await changelog.catch_up()
+            stack.callback(asyncio.create_task(follow(changelog)).cancel)
+        yield

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
@@ -16,11 +16,10 @@ from streamer.settings import Cluster
 CONNECT_SECONDS = 15
 _STOP_SECONDS = 0.7
 FETCH_BYTES = 4 * 1024 * 1024
-METADATA_AGE_MS = 3000
-"""An added partition or a deleted topic is noticed within this time."""
 
 
 def admin(cluster: Cluster) -> AbstractAsyncContextManager[Admin]:
+    """A client for questions about topics and groups."""
     return _started(Admin(**_connection(cluster)), cluster)
 
 
@@ -34,23 +33,21 @@ def producer(
     cluster: Cluster, topics: Iterable[str], request_bytes: int, **options: Any
 ) -> AbstractAsyncContextManager[Producer]:
     """A producer that waits for all replicas, keeps order through retries, and retries while the broker is away."""
-    options |= _connection(cluster)
-    return _started(Producer(topics, request_bytes, metadata_max_age_ms=METADATA_AGE_MS, **options), cluster)
+    return _started(Producer(topics, request_bytes, **_connection(cluster), **options), cluster)
 
 
 @asynccontextmanager
 async def _started(client: Any, cluster: Cluster) -> AsyncIterator[Any]:
+    """Start a client, and stop it when the context ends. Raises StreamerError, with the cause, if it cannot connect."""
     causes, logger = _Causes(), logging.getLogger("aiokafka")
     try:
-        logger.addHandler(causes)
-        logger.propagate = False
+        logger.addFilter(causes)
         try:
-            await asyncio.wait_for(client.start(), CONNECT_SECONDS)
+            await asyncio.wait_for(causes.catch(client.start()), CONNECT_SECONDS)
         except (KafkaError, OSError, RuntimeError, ValueError) as error:
             raise StreamerError(_why_not(cluster, causes.last or str(error))) from None
         finally:
-            logger.removeHandler(causes)
-            logger.propagate = True
+            logger.removeFilter(causes)
         yield client
     finally:
         # All that matters has been awaited by now, and a broker that is away must not hold up the exit.
@@ -60,15 +57,27 @@ async def _started(client: Any, cluster: Cluster) -> AsyncIterator[Any]:
         stopping.cancel()
 
 
-class _Causes(logging.Handler):
-    """aiokafka raises only "Unable to bootstrap". The cause is in the line that it logs before."""
+class _Causes(logging.Filter):
+    """Takes the cause of a failed start out of aiokafka's log, since the error says only "Unable to bootstrap"."""
 
     last = ""
+    _task: asyncio.Task[Any] | None = None
 
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
-            arguments = record.args if isinstance(record.args, tuple) else ()
-            self.last = next((str(value) for value in arguments if isinstance(value, Exception)), self.last)
+    async def catch(self, start: Awaitable[None]) -> None:
+        """Start a client. Only the lines of this task are held back, so other clients log as usual."""
+        self._task = asyncio.current_task()
+        await start
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if (
+            not self._task
+            or record.levelno < logging.WARNING
+            or asyncio.current_task(self._task.get_loop()) is not self._task
+        ):
+            return True
+        arguments = record.args if isinstance(record.args, tuple) else ()
+        self.last = next((str(value) for value in arguments if isinstance(value, Exception)), self.last)
+        return False
 
 
 def _why_not(cluster: Cluster, cause: str) -> str:

@@ -16,7 +16,7 @@ _KEPT_BYTES = 256
 
 
 class Letter(NamedTuple):
-    """It reads like the Kafka record that it was made from."""
+    """A dead letter as it was read back, with the fields of the Kafka record that it was made from."""
 
     topic: str
     partition: int
@@ -35,6 +35,8 @@ class Letter(NamedTuple):
     """Where a batch that could not be read ends, if the letter stands for one."""
 
     def as_json(self) -> dict[str, Any]:
+        """The letter with its bytes as text."""
+
         def text(data: bytes | None) -> str | None:
             return None if data is None else data.decode(errors="backslashreplace")
 
@@ -43,7 +45,7 @@ class Letter(NamedTuple):
 
 
 def read_letter(record: Any) -> Letter | None:
-    """None for a record that is not a dead letter."""
+    """The letter in a record, or None if it is not one."""
     ours = {name.removeprefix(_PREFIX): (value or b"") for name, value in record.headers if name.startswith(_PREFIX)}
     headers = [header for header in record.headers if not header[0].startswith(_PREFIX)]
     try:
@@ -56,7 +58,7 @@ def read_letter(record: Any) -> Letter | None:
 
 
 def add_letter(output: Output, topic: Topic, origin: TopicPartition, record: Any, stage: str, reason: Reason) -> None:
-    """A letter too large for the topic keeps only the start of its value."""
+    """Add the letter for a refused record to an output. One too large for the topic keeps the start of its value."""
     facts = {"topic": origin.topic, "partition": origin.partition, "offset": record.offset}
     facts |= {"timestamp": record.timestamp, "stage": stage, "reason": reason}
     if type(record) is Unreadable:

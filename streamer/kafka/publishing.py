@@ -27,7 +27,7 @@ _FRAMING_BYTES = 128
 
 
 def outgoing(item: Post | Label | Entry, headers: Headers) -> Outgoing:
-    """A post's key is its id, so that its later versions follow it in order."""
+    """The Kafka record for an item. A post's key is its id, so that its later versions follow it in order."""
     return item.id.encode() if type(item) is Post else None, orjson.dumps(item.record()), headers
 
 
@@ -61,7 +61,7 @@ async def publish(
         async for records in batches:
             fitting = [record for record in records if _fits(record, topics[role], on_bad_row)]
             async with patience(cluster):
-                confirmation = await sink.send([_by_key(sink, topics[role], fitting)])
+                confirmation = await sink.send(_by_key(sink, topics[role], fitting))
             await unconfirmed.put((confirmation, len(fitting)))
         await unconfirmed.join()
         confirming.cancel()
@@ -87,7 +87,7 @@ def _by_key(sink: Sink, topic: Topic, records: list[Outgoing]) -> Output:
 
 
 async def without_blocking(items: Iterable[T]) -> AsyncIterator[T]:
-    """Each item is taken in a thread, so that what came before is sent while a pipe is silent.
+    """The same items, each taken in a thread so that what came before is sent while a pipe is silent.
 
     The thread is a daemon, as an executor's would hold up Ctrl-C until the pipe spoke.
     """

@@ -17,6 +17,7 @@ from streamer.kafka.topics import Topic, partition_counts
 from streamer.logs import fields
 from streamer.records.times import utc_time
 from streamer.settings import Cluster
+from streamer.timing import DEFAULT_TIMING
 
 Offsets = dict[TopicPartition, int]
 
@@ -26,6 +27,7 @@ _RECORDS_AT_A_TIME = 2000
 
 
 def partitions_of(topic: Topic) -> list[TopicPartition]:
+    """Every partition of a topic."""
     return [TopicPartition(topic.name, number) for number in range(topic.partitions)]
 
 
@@ -39,6 +41,7 @@ def start_time(start: str) -> int | None:
 
 
 async def offsets_at(consumer: AIOKafkaConsumer, partitions: list[TopicPartition], start: str) -> Offsets:
+    """The offsets that `--start` means."""
     if start.lower() == "earliest":
         return dict(await consumer.beginning_offsets(partitions))
     offsets = dict(await consumer.end_offsets(partitions))
@@ -55,6 +58,7 @@ async def commits(cluster: Cluster, group: str) -> dict[TopicPartition, OffsetAn
 
 
 async def committed_offsets(cluster: Cluster, group: str) -> Offsets:
+    """The offsets that the group has committed."""
     return {partition: commit.offset for partition, commit in (await commits(cluster, group)).items()}
 
 
@@ -86,7 +90,7 @@ async def read_topic(
     options = {
         "auto_offset_reset": "earliest",
         "fetch_max_wait_ms": 100,
-        "metadata_max_age_ms": clients.METADATA_AGE_MS,
+        "metadata_max_age_ms": DEFAULT_TIMING.metadata * 1000,
     }
     async with clients.consumer(cluster, **options) as consumer:
         async with patience(cluster):

@@ -32,7 +32,7 @@ _LENGTH_END, _CRC, _ATTRIBUTES, _PRODUCER, _COUNT, _RECORDS = 12, 17, 21, 43, 57
 _CODEC_BITS = 0x07
 
 
-class Record(NamedTuple):
+class KafkaRecord(NamedTuple):
     """A Kafka record. Those from aiokafka's compiled parser have the same fields."""
 
     offset: int
@@ -170,7 +170,7 @@ def _split(data: bytes) -> Iterator[tuple[Any, int]]:
         start = end
 
 
-def _with_escaped_header_names(batch: Any, raw: Any) -> Iterator[Record]:
+def _with_escaped_header_names(batch: Any, raw: Any) -> Iterator[KafkaRecord]:
     """The records of an unpacked batch, parsed slowly, with a backslash escape for each stray byte of a header name."""
     data, at = bytearray(raw), _RECORDS
 
@@ -191,4 +191,4 @@ def _with_escaped_header_names(batch: Any, raw: Any) -> Iterator[Record]:
         key, value = string(), string()
         headers = [((string() or b"").decode(errors="backslashreplace"), string()) for _ in range(number())]
         timestamp = batch.max_timestamp if batch.timestamp_type else batch.first_timestamp + time_delta
-        yield Record(batch.base_offset + offset_delta, timestamp, key, value, headers)
+        yield KafkaRecord(batch.base_offset + offset_delta, timestamp, key, value, headers)

@@ -33,7 +33,7 @@ async def waiting_letters(cluster: Cluster) -> AsyncIterator[tuple[TopicPartitio
 
 
 async def replay(cluster: Cluster) -> tuple[int, int]:
-    """How many letters were sent again, and how many could not be because they were cut short.
+    """Send the waiting letters again. Returns how many were sent, and how many could not be as they were cut short.
 
     Letters and the offsets past them go in one transaction, so neither a crash nor a second run sends one twice.
     """
@@ -51,6 +51,6 @@ async def replay(cluster: Cluster) -> tuple[int, int]:
                     headers = letter.headers if own else record.headers
                     output.add(topics[own or "replay"], 0, [(record.key, record.value, headers)])
                     sent += 1
-                await (await sink.send([output]))
+                await (await sink.send(output))
                 await sink.producer.send_offsets_to_transaction({partition: record.offset + 1}, group)
     return sent, truncated

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
-from streamer.app.feedback import record_in
-from streamer.kafka.changelogs import apply_records
+from streamer.formats.messages import record_in
+from streamer.kafka.changelogs import apply_records, changelog_role
 from streamer.kafka.reading import committed_offsets, read_topic
 from streamer.kafka.topics import ensure_topics
 from streamer.records.entries import Entry, read_entry
@@ -13,32 +14,33 @@ from streamer.records.refusals import Refused
 from streamer.records.values import Record
 from streamer.settings import Cluster
 from streamer.state.database import Database
-from streamer.state.labels import is_label_row, label_change, stored_label
-from streamer.state.table import Change, Origin, RowCheck, Table, read_row
-from streamer.state.vocabulary import entry_change, is_entry_row, stored_entry
+from streamer.state.labels import LabelRows, label_change
+from streamer.state.table import Change, Origin, Table
+from streamer.state.vocabulary import EntryRows, entry_change
 
 
 async def stored_labels(cluster: Cluster) -> Iterator[Label]:
+    """Every live label."""
+
     def to_change(record: Record, origin: Origin) -> Change:
         return label_change(label := read_label(record), label.text, origin)
 
-    table = await _read_table(cluster, "feedback", "model-changelog", is_label_row, to_change)
-    return (label for rows in table.database.scan() for row in rows if (label := stored_label(*row)).label)
+    await _fill(table := LabelRows(Database()), cluster, "feedback", to_change)
+    return (label for _, label in table.scan())
 
 
 async def stored_entries(cluster: Cluster) -> list[Entry]:
-    table = await _read_table(
-        cluster, "vocabulary", "vocabulary-changelog", is_entry_row, lambda r, at: entry_change(read_entry(r), at)
-    )
-    entries = (stored_entry(read_row(value)) for rows in table.database.scan() for _, value in rows)
-    return sorted((entry for entry in entries if not entry.remove), key=lambda entry: entry.word.casefold())
+    """Every entry of the vocabulary, in alphabetical order."""
+    await _fill(table := EntryRows(Database()), cluster, "vocabulary", lambda r, at: entry_change(read_entry(r), at))
+    return sorted((entry for _, entry in table.scan()), key=lambda entry: entry.word.casefold())
 
 
-async def _read_table(
-    cluster: Cluster, role: str, changelog: str, is_row: RowCheck, to_change: Callable[[Record, Origin], Change]
-) -> Table:
-    """The changelog, then what was sent but no worker has handled: a retraction right after a send must see that."""
-    topics, table = await ensure_topics(cluster, [role, changelog], create=False), Table(Database(), is_row)
+async def _fill(
+    table: Table[Any, Any], cluster: Cluster, role: str, to_change: Callable[[Record, Origin], Change]
+) -> None:
+    """Apply the changelog, and then what no worker has handled yet: a retraction right after a send must see that."""
+    changelog = changelog_role(table)
+    topics = await ensure_topics(cluster, [role, changelog], create=False)
     handled = await committed_offsets(cluster, cluster.group("feedback"))
     async for _, records in read_topic(cluster, topics[changelog]):
         apply_records(table, topics[changelog].name, records)
@@ -48,4 +50,3 @@ async def _read_table(
             with suppress(Refused):
                 changes.append(to_change(record_in(record.value or b""), Origin(record.offset, record.timestamp)))
         table.apply(changes)
-    return table

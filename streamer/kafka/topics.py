@@ -49,6 +49,8 @@ _VALID_NAME = re.compile(r"[a-zA-Z0-9._-]{1,249}")
 
 
 class Topic(NamedTuple):
+    """One of our topics, as it was when we connected."""
+
     name: str
     partitions: int
     max_bytes: int

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
+from streamer.atomic import replacing
 from streamer.errors import StreamerError
 
 KAFKA_VERSION = "4.4.0"
@@ -50,9 +51,8 @@ def kafka_classpath(say: Callable[[str], None]) -> str:
                 f"Cannot fetch Kafka's jars from Maven Central ({type(error).__name__}). Check the network and any "
                 "proxy, or use a Kafka of your own with `streamer run --brokers`."
             ) from None
-        partial = listing.with_suffix(f".{os.getpid()}")
-        partial.write_text("\n".join(jars))
-        partial.replace(listing)
+        with replacing(listing, "w") as file:
+            file.write("\n".join(jars))
     return os.pathsep.join(jars)
 
 

@@ -1,60 +1,56 @@
-"""A batch of posts on its way through the enricher, and the events that it ends as."""
+"""The events that a batch of posts ends as."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, repeat
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
-import numpy as np
-
+from streamer.batching import in_batches
+from streamer.pipeline.batch import UNSCORED, PostBatch
+from streamer.pipeline.stage import Stage
 from streamer.records.posts import ENGLISH, Post
-from streamer.spelling import Corrections
-from streamer.text.tokens import Tokens
 
 Event = dict[str, Any]
+"""An enriched post, in the form that docs/records.md describes."""
 
-UNSCORED = -1
 _SCORE_PLACES = 4
 
 
-class Corrected(NamedTuple):
-    posts: list[Post]
-    tokens: Tokens
-    """Of the texts as sent."""
-    covered: np.ndarray
-    """Whether each post has a text, in a language that the models cover."""
-    corrections: Corrections
-    texts: dict[int, str]
-    """The corrected text of each post that has corrections."""
-    vocabulary: int
-    """The revision of the vocabulary that was used."""
+def enriched(pipeline: Stage, posts: Sequence[Post]) -> Iterator[Iterator[Event]]:
+    """Take any number of posts through a pipeline, and give the events of one batch at a time."""
+    for some in in_batches(posts, attrgetter("text")):
+        yield events_of(pipeline.process(PostBatch(some)))
 
 
-class Scored(NamedTuple):
-    corrected: Corrected
-    labels: tuple[str, ...]
-    scores: np.ndarray
-    classes: np.ndarray
-    """Each post's label as an index into `labels`, or UNSCORED."""
-    model: dict[str, Any]
+def events_of(batch: PostBatch) -> Iterator[Event]:
+    """The events of a scored batch. One that is encoded and dropped at once costs half as much as one in a list."""
+    corrections, corrected_texts, explanations = batch.corrections, batch.corrected_texts, batch.explanations
+    labels, model, edits = batch.labels, batch.model, corrections.edits
+    scores = map(dict, map(zip, repeat(labels), batch.scores.round(_SCORE_PLACES).tolist()))
+    columns = batch.classes.tolist(), scores, corrections.words.tolist(), corrections.errors.tolist()
+    for row, post, label, shares, words, errors in zip(count(), batch.posts, *columns):
+        changed = row in edits
+        event = {
+            "id": post.id,
+            "source": post.source,
+            "created_at": post.created_at,
+            "lang": ENGLISH if label != UNSCORED else post.lang or "und",
+            "text": post.text,
+            "corrected_text": corrected_texts[row] if changed else post.text,
+            "corrections": edits[row] if changed else [],
+            "spelling": {"words": words, "errors": errors},
+            "sentiment": {"label": labels[label], "scores": shares} if label != UNSCORED else None,
+            "model": model.copy(),
+            "meta": post.meta,
+        }
+        if explanations and label != UNSCORED:
+            _add_explanation(event, explanations[row])
+        yield event
 
-    def events(self) -> Iterator[Event]:
-        """One at a time: an event that is encoded and dropped at once costs half as much as one in a list."""
-        posts, _, _, corrections, corrected_texts, _ = self.corrected
-        labels, model, edits = self.labels, self.model, corrections.edits
-        scores = map(dict, map(zip, repeat(labels), self.scores.round(_SCORE_PLACES).tolist()))
-        columns = self.classes.tolist(), scores, corrections.words.tolist(), corrections.errors.tolist()
-        for row, post, label, shares, words, errors in zip(count(), posts, *columns):
-            changed = row in edits
-            yield {
-                "id": post.id,
-                "source": post.source,
-                "created_at": post.created_at,
-                "lang": ENGLISH if label != UNSCORED else post.lang or "und",
-                "text": post.text,
-                "corrected_text": corrected_texts[row] if changed else post.text,
-                "corrections": edits[row] if changed else [],
-                "spelling": {"words": words, "errors": errors},
-                "sentiment": {"label": labels[label], "scores": shares} if label != UNSCORED else None,
-                "model": model.copy(),
-                "meta": post.meta,
-            }
+
+def _add_explanation(event: Event, spans: Sequence[tuple[int, int, float]]) -> None:
+    text = event["corrected_text"]
+    event["sentiment"]["explanation"] = [
+        {"start_char": start, "end_char": end, "text": text[start:end], "weight": weight}
+        for start, end, weight in spans
+    ]

@@ -11,26 +11,26 @@ import shutil
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from streamer import model_folder
 from streamer.logs import fields
-from streamer.pipeline.enricher import Enricher
-from streamer.state.database import IN_MEMORY, Database, DatabaseError
-from streamer.state.labels import LabelTable
+from streamer.state.database import Database, DatabaseError
+from streamer.state.labels import ModelTable
 from streamer.state.table import Table
-from streamer.state.vocabulary import VocabularyTable
+
+T = TypeVar("T", bound=Table[Any, Any])
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
 
 
 class DataFolder:
-    """Opens the tables, which are named `model` and `vocabulary`, and saves them."""
+    """Opens the cached copies of the tables, and saves them."""
 
-    def __init__(self, path: Path, enricher: Enricher) -> None:
+    def __init__(self, path: Path) -> None:
         """If another worker holds the folder, or it cannot be made, the tables are kept in temporary files."""
-        self._enricher, self._counts_of = enricher, dict[str, Any]()
+        self._counts_of: dict[str, Any] = {}
         self._path: Path | None = None
         try:
             path.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -42,16 +42,20 @@ class DataFolder:
             message = "The data folder cannot be used, so the tables are read from Kafka"
             log.warning(message, extra=fields(path=path, cause=cause))
 
-    def open(self, name: str, changelog: str, end: int) -> Table:
-        """The table cached for this changelog, which ends at this offset, or an empty one. Raises DatabaseError."""
+    def open(self, like: T, changelog: str, end: int) -> T:
+        """The cached copy of a table, if it is of this changelog, which ends at this offset; else an empty table.
+
+        Raises DatabaseError.
+        """
+        name = like.name
         if self._path is None:
-            return self._table(name, Database())
+            return self._table(like, Database())
         path = self._path / f"{name}-v{FORMAT_VERSION}-{changelog}.sqlite"
         if path in (cached := self._files(name)):
             with suppress(DatabaseError):
                 database = Database(path)
                 if database.revision < end and database.is_whole():
-                    return self._table(name, database)
+                    return self._table(like, database)
                 database.close()
         if cached:
             log.warning("The cached table is stale or damaged, and is rebuilt from Kafka", extra=fields(table=name))
@@ -60,23 +64,22 @@ class DataFolder:
                 file.unlink(missing_ok=True)
             except OSError as error:
                 raise DatabaseError(f"Cannot remove {file}: {error.strerror}.") from None
-        return self._table(name, Database(path))
+        return self._table(like, Database(path))
 
-    def open_in_memory(self, name: str) -> Table:
-        """An empty table in place of one that failed. Its files go, as no retraction would reach their texts."""
-        for file in self._files(name):
+    def discard(self, table: Table[Any, Any]) -> None:
+        """Remove the files of a table whose database has failed, as no retraction would reach their texts."""
+        for file in self._files(table.name):
             with suppress(OSError):
                 file.unlink()
-        return self._table(name, Database(IN_MEMORY))
 
-    def commit(self, table: Table) -> None:
-        """Raises DatabaseError."""
+    def commit(self, table: Table[Any, Any]) -> None:
+        """Make the table's rows durable. Raises DatabaseError."""
         if isinstance(table.database.place, Path) and not os.fstat(self._lock.fileno()).st_nlink:
             table.database.fail("the data folder was deleted")  # Another worker is now free to make it again.
         table.database.commit()
 
-    def save_counts(self, table: LabelTable) -> None:
-        """Raises DatabaseError if the rows that they are of cannot be committed."""
+    def save_counts(self, table: ModelTable) -> None:
+        """Save the table's counts. Raises DatabaseError if the rows that they are of cannot be committed."""
         if not (isinstance(place := table.database.place, Path) and table.revision):
             return
         if self._counts_of != (now := self._identity(place, table)):
@@ -89,11 +92,9 @@ class DataFolder:
                 log.warning("The counts cannot be saved, so the next start sums them", extra=fields(cause=error))
                 shutil.rmtree(place.parent / "counts", ignore_errors=True)  # Leaves the room to the rows
 
-    def _table(self, name: str, database: Database) -> Table:
-        if name == "vocabulary":
-            return VocabularyTable(database)
-        table = LabelTable(database, self._enricher.classifier)
-        if table.revision and not self._restore_counts(Path(database.place), table):
+    def _table(self, like: T, database: Database) -> T:
+        table = like.over(database)
+        if isinstance(table, ModelTable) and table.revision and not self._restore_counts(Path(database.place), table):
             log.info("Counting the stored labels again")
             table.recount()
         return table
@@ -103,10 +104,10 @@ class DataFolder:
             return list(self._path.glob(f"{name}-v*-*.sqlite*")) if self._path else []
         return []
 
-    def _identity(self, place: Path, table: LabelTable) -> dict[str, Any]:
-        return {"base": self._enricher.base, "rows": [place.name, table.revision, table.database.checksum]}
+    def _identity(self, place: Path, table: ModelTable) -> dict[str, Any]:
+        return {"base": table.base, "rows": [place.name, table.revision, table.database.checksum]}
 
-    def _restore_counts(self, place: Path, table: LabelTable) -> bool:
+    def _restore_counts(self, place: Path, table: ModelTable) -> bool:
         try:
             stored = model_folder.load(place.parent / "counts", "counts", FORMAT_VERSION)
             if stored.settings["of"] != self._identity(place, table):

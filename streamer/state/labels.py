@@ -1,6 +1,7 @@
 """The model table: a row for each labelled post, and the counts that are summed from those rows."""
 
 from collections import Counter
+from typing import Self
 
 import numpy as np
 import orjson
@@ -16,7 +17,7 @@ _OWN_FIELDS = frozenset({"source", "id", "text", "label"})
 
 
 def label_change(label: Label, corrected_text: str, origin: Origin) -> Change:
-    """A retraction's row holds no text."""
+    """The changelog record that stores this label. A retraction's holds no text."""
     row: Row = {"label": label.label}
     if label.label:
         row["text"] = label.text
@@ -27,33 +28,50 @@ def label_change(label: Label, corrected_text: str, origin: Origin) -> Change:
     return change((label.source, label.id), row, origin)
 
 
-def is_label_row(key: bytes, row: Row) -> bool:
-    source, label_id = orjson.loads(key)
-    label, fields = row["label"], row.get("fields", {})
-    orjson.dumps(fields)  # orjson reads deeper nesting than an export could write.
-    return (
-        key == orjson.dumps((str(source), str(label_id)))
-        and (label is None or (type(label) is str and label != "" and "text" in row))
-        and has_types(row, _TYPES)
-        and _OWN_FIELDS.isdisjoint(fields)
-    )
+class LabelRows(Table[tuple[str, str], Label]):
+    """The live labels, by their source and id."""
+
+    name = "model"
+
+    def _is_row(self, key: bytes, row: Row) -> bool:
+        source, label_id = orjson.loads(key)
+        label, fields = row["label"], row.get("fields", {})
+        orjson.dumps(fields)  # orjson reads deeper nesting than an export could write.
+        return (
+            key == orjson.dumps((str(source), str(label_id)))
+            and (label is None or (type(label) is str and label != "" and "text" in row))
+            and has_types(row, _TYPES)
+            and _OWN_FIELDS.isdisjoint(fields)
+        )
+
+    def _item(self, key: bytes, row: Row) -> tuple[tuple[str, str], Label] | None:
+        if row["label"] is None:
+            return None
+        source, label_id = orjson.loads(key)
+        return (source, label_id), Label(source, label_id, row["label"], row["text"], row.get("fields", {}))
 
 
-def stored_label(key: bytes, value: bytes) -> Label:
-    (source, label_id), row = orjson.loads(key), read_row(value)
-    return Label(source, label_id, row["label"], row.get("text", ""), row.get("fields", {}))
+class ModelTable(LabelRows):
+    """The live labels, and the sentiment model that they make together with a base classifier."""
 
-
-class LabelTable(Table):
-    def __init__(self, database: Database, classifier: Classifier) -> None:
-        """The counts start empty: if the database has rows, `recount` or restore them."""
-        super().__init__(database, is_label_row)
+    def __init__(self, database: Database, classifier: Classifier, base: str) -> None:
+        """`base` identifies the trained models. The counts start empty, so `recount` or restore any stored rows."""
+        super().__init__(database)
+        self.base, self.labels = base, classifier.labels
         self.learner = Learner(classifier)
+        """The model: the classifier, and the Naive Bayes counts of every live label."""
         self.classes = {label.casefold(): number for number, label in enumerate(classifier.labels)}
         self.ignored: Counter[str] = Counter()
         """Live labels that this base model lacks. They count again under one that has them."""
 
+    def __len__(self) -> int:
+        return self.learner.examples + self.ignored.total()
+
+    def over(self, database: Database) -> Self:
+        return type(self)(database, self.learner.classifier, self.base)
+
     def recount(self) -> None:
+        """Add every stored row to the counts."""
         for rows in self.database.scan():
             self._replace([], [read_row(value) for _, value in rows])
 

@@ -1,9 +1,10 @@
 """A table that is a function of its changelog, and knows how much of the changelog it reflects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from types import NoneType
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import orjson
 
@@ -11,11 +12,12 @@ from streamer.errors import StreamerError
 from streamer.state.database import Database
 
 FORMAT_VERSION = 1
-"""Of the keys and values in a changelog."""
+"""The format version of the keys and values in a changelog."""
 
 Row = dict[str, Any]
-RowCheck = Callable[[bytes, Row], bool]
-"""Whether a key and its row have the form of one table's. A ValueError, TypeError or KeyError also means no."""
+"""The value of a changelog's record."""
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class Change(NamedTuple):
@@ -33,7 +35,7 @@ class Origin(NamedTuple):
 
 
 def change(key: Any, row: Row, origin: Origin) -> Change:
-    """A field that JSON has no form for, such as a data frame's timestamp, is stored as a string."""
+    """The record that stores this row. A field that JSON has no form for, such as a timestamp, becomes a string."""
     value = {"version": FORMAT_VERSION, "origin": tuple(origin), **row}
     return Change(orjson.dumps(key), orjson.dumps(value, str, orjson.OPT_NON_STR_KEYS))
 
@@ -61,28 +63,66 @@ def has_types(row: Row, types: Mapping[str, type]) -> bool:
 
 
 def is_older(row: Row, than: Row) -> bool:
-    """A recreated input topic starts again at offset 0, so a lower offset with a later time is newer."""
+    """Whether a row came before another. A recreated topic starts again at offset 0, so the time counts too."""
     (offset, time), (other_offset, other_time) = row["origin"], than["origin"]
     return bool(offset < other_offset and (time or 0) <= (other_time or 0))
 
 
-class Table:
-    """By itself it only holds rows. A subclass derives something from them."""
+class Table(Mapping[K, V]):
+    """The rows of one changelog, read as a mapping of those that are live. Only `apply` changes it.
 
-    def __init__(self, database: Database, is_row: RowCheck) -> None:
-        self.database, self._is_row = database, is_row
+    Reading it raises DatabaseError if its database has failed.
+    """
+
+    name: ClassVar[str]
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
 
     @property
     def revision(self) -> int:
         """The changelog offset of the last row applied; with no changelog, the number of changes."""
         return self.database.revision
 
+    @abstractmethod
+    def _is_row(self, key: bytes, row: Row) -> bool:
+        """Whether a key and its row have this table's form. A ValueError, TypeError or KeyError also means no."""
+
+    @abstractmethod
+    def _item(self, key: bytes, row: Row) -> tuple[K, V] | None:
+        """A stored row as an item of the mapping, or None if it is a removal."""
+
     def _replace(self, old: list[Row], new: list[Row]) -> None:
         """Take the old rows out of what is derived from the table, and put the new ones in."""
 
-    def get(self, keys: Sequence[bytes]) -> dict[bytes, Row]:
-        """The rows that these keys have. Raises DatabaseError."""
+    def __getitem__(self, key: K) -> V:
+        for stored, row in self.rows([orjson.dumps(key)]).items():
+            if item := self._item(stored, row):
+                return item[1]
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[K]:
+        return (key for key, _ in self.scan())
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def scan(self) -> Iterator[tuple[K, V]]:
+        """Each live key and value. This reads the database once, where `items` looks up every key."""
+        for some in self.database.scan():
+            yield from filter(None, (self._item(key, read_row(value)) for key, value in some))
+
+    def rows(self, keys: Sequence[bytes]) -> dict[bytes, Row]:
+        """The stored rows of these changelog keys, removals among them."""
         return {key: read_row(value) for key, value in self.database.get(keys).items()}
+
+    def over(self, database: Database) -> Self:
+        """A table of the same kind whose rows are in this database."""
+        return type(self)(database)
+
+    def replace_with(self, other: Self) -> None:
+        """Take over the rows and derived state of a table that was opened or rebuilt on the side, in one step."""
+        self.__dict__ = other.__dict__
 
     def row_in(self, key: bytes, value: bytes) -> Row | None:
         """The row in a changelog's record, or None for a stray record: one that streamer would not have written."""
@@ -101,7 +141,7 @@ class Table:
 
         After a DatabaseError the revision, and all that is derived from the rows, are as they were before the call.
         """
-        revision, old = self.revision, self.get([key for key, _ in changes])
+        revision, old = self.revision, self.rows([key for key, _ in changes])
         new: dict[bytes, tuple[Row, bytes]] = {}
         overwritten, strays = set(), []
         for offset, (key, value) in zip(offsets or count(revision + 1), changes, strict=False):

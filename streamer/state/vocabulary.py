@@ -22,34 +22,42 @@ def entry_key(entry: Entry) -> str:
 
 
 def read_checked_entry(record: Record) -> Entry:
+    """The entry in a record, if its phrase can be one. Raises Refused."""
     entry_key(entry := read_entry(repaired(record)))
     return entry
 
 
 def entry_change(entry: Entry, origin: Origin) -> Change:
+    """The changelog record that stores this entry. Raises Refused."""
     return change(entry_key(entry), entry.record(), origin)
 
 
-def is_entry_row(key: bytes, row: Row) -> bool:
-    return has_types(row, _TYPES) and key == orjson.dumps(Vocabulary.normalise(row["word"]))
+class EntryRows(Table[str, Entry]):
+    """The vocabulary's entries, by the canonical form of their phrase."""
+
+    name = "vocabulary"
+
+    def _is_row(self, key: bytes, row: Row) -> bool:
+        return has_types(row, _TYPES) and key == orjson.dumps(Vocabulary.normalise(row["word"]))
+
+    def _item(self, key: bytes, row: Row) -> tuple[str, Entry] | None:
+        return None if row.get("remove") else (orjson.loads(key), Entry(row["word"], row.get("replacement")))
 
 
-def stored_entry(row: Row) -> Entry:
-    return Entry(row["word"], row.get("replacement"), row.get("remove", False))
+class VocabularyTable(EntryRows):
+    """The vocabulary's entries, and the `vocabulary` that the corrector matches them with."""
 
-
-class VocabularyTable(Table):
     def __init__(self, database: Database) -> None:
-        super().__init__(database, is_entry_row)
+        super().__init__(database)
         self.vocabulary = Vocabulary()
         for rows in self.database.scan():
             self._replace([], [read_row(value) for _, value in rows])
 
     def _replace(self, old: list[Row], new: list[Row]) -> None:
-        for entry in map(stored_entry, new):
-            if entry.remove:
-                self.vocabulary.remove(entry.word)
-            elif entry.replacement:
-                self.vocabulary.force(entry.word, entry.replacement)
+        for row in new:
+            if row.get("remove"):
+                self.vocabulary.remove(row["word"])
+            elif row.get("replacement"):
+                self.vocabulary.force(row["word"], row["replacement"])
             else:
-                self.vocabulary.protect(entry.word)
+                self.vocabulary.protect(row["word"])

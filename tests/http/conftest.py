@@ -10,7 +10,7 @@ from streamer.app.http.server import serving
 from streamer.app.metrics import Metrics
 from streamer.settings import Http
 from tests.http.client import Client
-from tests.http.counting import Clock, enricher
+from tests.http.counting import Clock, models, tables
 from tests.rig import Rig
 
 
@@ -29,7 +29,7 @@ def serve():
 
     def start(deliver=None, **settings):
         probes = SimpleNamespace(has_tables=lambda: True, not_ready=lambda: None, unhealthy=lambda: None)
-        backend = Backend(enricher(), Metrics(enricher(), clock=Clock()), probes, deliver)
+        backend = Backend(models(), tables(), Metrics(tables(), clock=Clock()), probes, deliver)
         server = stack.enter_async_context(serving(Http(http_port=0, **settings), backend))
         return Client(int(asyncio.run_coroutine_threadsafe(server, loop).result().rpartition(":")[2])), backend
 

@@ -3,10 +3,12 @@
 import functools
 from dataclasses import dataclass
 
-from streamer import Enricher
 from streamer.formats.lists import read_all, read_post_at
+from streamer.pipeline.batch import PostBatch
+from streamer.pipeline.models import BaseModels
 
-enricher = functools.cache(Enricher)
+models = functools.cache(BaseModels.load)
+tables = functools.cache(lambda: models().empty_tables())
 
 
 @dataclass
@@ -18,4 +20,4 @@ class Clock:
 
 
 def scored(posts):
-    return enricher().score(enricher().correct(read_all(posts, "post", "text", read_post_at)))
+    return models().enrichment(tables()).process(PostBatch(read_all(posts, "post", "text", read_post_at)))

@@ -2,6 +2,7 @@ import tracemalloc
 
 from streamer.app.http.activity import CHARTED_SOURCES
 from streamer.app.http.samples import KEPT_POSTS, CommonCorrections
+from streamer.pipeline.events import events_of
 from tests import samples
 from tests.http.counting import Clock, scored
 
@@ -34,7 +35,7 @@ def test_the_busiest_sources_are_charted_and_all_are_named(serve):
 def test_the_sample_is_as_published_and_each_post_is_sent_once(serve):
     call, backend = serve()
     backend.metrics.count_posts(batch := scored(samples.posts(200)))
-    first, events = call("/activity").json, list(batch.events())
+    first, events = call("/activity").json, list(events_of(batch))
     assert len(first["posts"]) == KEPT_POSTS
     for post in first["posts"]:
         event = events[int(post["id"])]

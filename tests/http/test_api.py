@@ -4,12 +4,12 @@ import pytest
 import yaml
 from openapi_spec_validator import validate
 
+from streamer import Enricher
 from streamer.app.http.api import MAX_BODY_BYTES, MAX_RECORDS
 from streamer.errors import StreamerError
 from streamer.records.refusals import MAX_NAME_CHARS, MAX_RECORD_BYTES, MAX_TEXT_CHARS
 from tests import samples
 from tests.http.client import OPENAPI, Client, validator
-from tests.http.counting import enricher
 from tests.rig import until
 
 DESCRIPTION = yaml.safe_load(OPENAPI.read_text())
@@ -134,7 +134,7 @@ def test_the_description_states_the_real_limits():
     assert schemas["Post"]["properties"]["text"]["maxLength"] == MAX_TEXT_CHARS
     assert schemas["Name"]["maxLength"] == MAX_NAME_CHARS
     assert OPENAPI.read_text().count(f"maxItems: {MAX_RECORDS}") == 3
-    assert {*schemas["Event"]["properties"]} == {*enricher().enrich([""])[0]}
+    assert {*schemas["Event"]["properties"]} == {*Enricher().enrich([""])[0]}
 
 
 @pytest.mark.parametrize("path", [path for path in DESCRIPTION["paths"] if path != "/metrics"])

@@ -13,21 +13,21 @@ FAR = 10**9
 
 def opened(path, changelog="aa", end=FAR):
     enricher = Enricher()
-    folder = DataFolder(path, enricher)
-    enricher.label_table = folder.open("model", changelog, end)
+    folder = DataFolder(path)
+    enricher.tables.model.replace_with(folder.open(enricher.tables.model, changelog, end))
     return enricher, folder
 
 
 def crash(enricher, folder):
     """Close with nothing more saved."""
-    enricher.label_table.database.close()
+    enricher.tables.model.database.close()
     folder._lock.close()
 
 
 def saved(path, labels):
     enricher, folder = opened(path)
     enricher.learn(labels)
-    folder.save_counts(enricher.label_table)
+    folder.save_counts(enricher.tables.model)
     info = enricher.model_info()
     crash(enricher, folder)
     return info
@@ -37,7 +37,7 @@ def test_a_crash_leaves_the_last_commit_whatever_the_counts_are_of(tmp_path):
     saved(tmp_path, samples.labels(100))
     enricher, folder = opened(tmp_path)
     enricher.learn(samples.labels(100, 50))
-    enricher.label_table.database.commit()
+    enricher.tables.model.database.commit()
     committed = enricher.model_info()
     enricher.learn(samples.labels(100, 500))
     crash(enricher, folder)
@@ -75,9 +75,9 @@ def test_no_retracted_text_stays_in_the_folder(tmp_path):
     for _ in range(6):
         enricher.learn([x | {"note": "a" * chance.randrange(300)} for x in chance.sample(labels, 2000)])
         enricher.learn([x | {"label": None} for x in chance.sample(labels, 1000)])
-        enricher.label_table.database.commit()
+        enricher.tables.model.database.commit()
     enricher.learn([label | {"label": None} for label in labels[::2]])
-    enricher.label_table.database.commit()
+    enricher.tables.model.database.commit()
     stored = b"".join(path.read_bytes() for path in tmp_path.iterdir() if path.is_file())
     assert b" no1x" in stored or b" no3x" in stored
     assert [label["id"] for label in labels[::2] if f" no{label['id']}x".encode() in stored] == []
@@ -88,7 +88,7 @@ def test_repeats_do_not_grow_the_folder(tmp_path):
     sizes = []
     for _ in range(4):
         enricher.learn(samples.labels(2000))
-        enricher.label_table.database.commit()
+        enricher.tables.model.database.commit()
         sizes.append(next(tmp_path.glob("*.sqlite")).stat().st_size)
     assert sizes[-1] == sizes[1] < 1.2 * sizes[0]
 
@@ -96,12 +96,12 @@ def test_repeats_do_not_grow_the_folder(tmp_path):
 def test_rows_of_format_version_1_still_read():
     enricher, other = Enricher(), Enricher()
     row = b'{"version":1,"origin":[4,9],"label":"negative","text":"Bad servce","corrected_text":"Bad service"}'
-    enricher.label_table.apply([Change(b'["shop","7"]', row)])
-    enricher.vocabulary_table.apply(
+    enricher.tables.model.apply([Change(b'["shop","7"]', row)])
+    enricher.tables.vocabulary.apply(
         [Change(b'"amazn"', b'{"version":1,"origin":[0,9],"word":"amazn","replacement":"Amazon"}')]
     )
     other.learn([{"text": "Bad servce", "label": "negative"}])
     assert enricher.model_info()["checksum"] == other.model_info()["checksum"]
     assert enricher.enrich(["amazn"])[0]["corrected_text"] == "Amazon"
     with pytest.raises(StreamerError, match="format version 2"):
-        enricher.label_table.apply([Change(b'["shop","8"]', b'{"version":2}')])
+        enricher.tables.model.apply([Change(b'["shop","8"]', b'{"version":2}')])

@@ -3,12 +3,10 @@
 import orjson
 import pytest
 
+from streamer import Enricher
 from streamer.errors import StreamerError
-from streamer.state.database import Database
-from streamer.state.labels import LabelTable
 from streamer.state.table import Change
-from streamer.state.vocabulary import VocabularyTable
-from tests.http.counting import enricher
+from tests.http.counting import models
 
 LABEL_KEY, LABEL = b'["shop","7"]', {"version": 1, "origin": [4, 9], "label": "negative", "text": "Bad"}
 ENTRY_KEY, ENTRY = b'"amazn"', {"version": 1, "origin": [4, 9], "word": "amazn", "replacement": "Amazon"}
@@ -23,11 +21,11 @@ BAD_KEYS = [b"", b"\xff", b"7", b'"ab"', b'["shop"]', b'["shop",7]', b'["shop", 
 
 
 def labels():
-    return LabelTable(Database(), enricher().classifier)
+    return models().empty_tables().model
 
 
 def vocabulary():
-    return VocabularyTable(Database())
+    return models().empty_tables().vocabulary
 
 
 @pytest.mark.parametrize(
@@ -59,3 +57,18 @@ def test_a_row_of_a_newer_format_stops_the_table_before_anything_is_applied():
     with pytest.raises(StreamerError, match="format version 2"):
         table.apply([Change(LABEL_KEY, orjson.dumps(LABEL)), Change(b"any key", b'{"version":2}')])
     assert table.revision == table.learner.examples == 0
+
+
+def test_the_tables_read_as_mappings_of_what_is_live():
+    enricher = Enricher()
+    enricher.learn([{"source": "shop", "id": n, "text": f"post {n}", "label": "Negative"} for n in "abc"])
+    enricher.learn([{"source": "shop", "id": "b", "label": None}])
+    enricher.update_vocabulary(["Zalando", "Gone", {"word": "amazn", "replacement": "Amazon"}])
+    enricher.update_vocabulary([{"word": "gone", "remove": True}])
+    labels, vocabulary = enricher.tables
+    assert {key: (label.text, label.label) for key, label in labels.items()} == {
+        ("shop", "a"): ("post a", "negative"),
+        ("shop", "c"): ("post c", "negative"),
+    }
+    assert {key: entry.replacement for key, entry in vocabulary.items()} == {"zalando": None, "amazn": "Amazon"}
+    assert (len(labels), len(vocabulary)) == (2, 2) and ("shop", "b") not in labels and "gone" not in vocabulary

@@ -2,26 +2,35 @@
 
 
 def slow(step, seconds):
-    """Each batch takes this much longer in PostWork's `correct` or `score`."""
+    """Each batch takes this much longer in PostHandler's `correct` or `score`."""
     return f"""
 import time
-from streamer.app.posts import PostWork
-real = PostWork.{step}
-PostWork.{step} = lambda *arguments: time.sleep({seconds}) or real(*arguments)
+from streamer.app.posts import PostHandler
+real = PostHandler.{step}
+PostHandler.{step} = lambda *arguments: time.sleep({seconds}) or real(*arguments)
 """
 
 
 def bug(step, condition):
-    """The enricher's `correct` or `score` raises when the condition holds of its `texts`."""
+    """The `correct` or `score` stage raises when the condition holds of its `texts`."""
     return f"""
-from streamer.pipeline.enricher import Enricher
-real, state = Enricher.{step}, {{}}
-def faulty(self, batch, **options):
-    texts = [post.text for post in getattr(batch, "posts", batch)]
+from streamer.pipeline.correction import Correct
+from streamer.pipeline.scoring import Score
+real, state = {step.title()}.process, {{}}
+def faulty(self, batch):
+    texts = [post.text for post in batch.posts]
     if {condition}:
         raise KeyError(texts)
-    return real(self, batch, **options)
-Enricher.{step} = faulty
+    return real(self, batch)
+{step.title()}.process = faulty
+"""
+
+
+def timing(**seconds):
+    """The worker has these timeouts and intervals in place of those that it would have."""
+    return f"""
+import dataclasses, streamer.timing
+streamer.timing.DEFAULT_TIMING = dataclasses.replace(streamer.timing.DEFAULT_TIMING, **{seconds!r})
 """
 
 
@@ -34,12 +43,12 @@ def first_confirmation_waits_for(path):
 import asyncio, os
 from streamer.kafka import sink
 real, seen = sink._confirmed, []
-async def held(receipts, outputs):
+async def held(receipts, output):
     if receipts and receipts[0][0].endswith(".enriched") and not seen:
         seen.append(True)
         while not os.path.exists({str(path)!r}):
             await asyncio.sleep(0.05)
-    await real(receipts, outputs)
+    await real(receipts, output)
 sink._confirmed = held
 """
 
@@ -48,28 +57,29 @@ SENTIMENT_AGENT_NEVER_SENDS = """
 import asyncio
 from streamer.kafka.sink import Sink
 real = Sink.send
-async def send(self, outputs):
-    if any(topic.endswith(".enriched") for output in outputs for topic, _ in output.batches):
+async def send(self, output):
+    if any(topic.endswith(".enriched") for topic, _ in output.batches):
         print("holding a batch", flush=True)
         await asyncio.Event().wait()
-    return await real(self, outputs)
+    return await real(self, output)
 Sink.send = send
 """
-NEVER_COMMITS = "from streamer.kafka import source; source._COMMIT_SECONDS = 3600"
+NEVER_COMMITS = timing(commit=3600)
 SLOW_TABLES = """
 import time
 from streamer.state.table import Table
 real = Table.apply
 Table.apply = lambda *arguments: time.sleep(0.3) or real(*arguments)
 """
-STUCK_TABLES = """
+STUCK_TABLES = (
+    timing(table_stall=1)
+    + """
 import asyncio
-from streamer.kafka import changelogs
-from streamer.app import health
-health._TABLE_STALL_SECONDS = 1
-changelogs.Changelog.follow = lambda self: asyncio.Event().wait()
+from streamer.kafka.changelogs import Changelog
+Changelog.follow = lambda self: asyncio.Event().wait()
 """
-QUICK_TICKS = "from streamer.kafka import changelogs as c; c._FIRST_TICK_SECONDS = c._TICK_SECONDS = 1"
+)
+QUICK_TICKS = timing(first_marker=1, marker=1)
 IMPATIENT = "from streamer.kafka import patience; patience.NOTICE_SECONDS = 2"
 PRINTS_REQUESTS = """
 from aiokafka.conn import AIOKafkaConnection as Connection

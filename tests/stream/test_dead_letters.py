@@ -54,7 +54,9 @@ def test_a_record_that_trips_a_bug_is_found_and_can_be_replayed_once(rig, step):
     assert [int(event["id"]) for event in rig.events()] == list(range(600))
     ((letter, why),) = rig.letters()
     assert (why["reason"], why["offset"]) == ("internal_error", "300")
-    assert "secret" not in buggy.log()
+    assert "secret" not in buggy.log() and "An agent failed" in buggy.log()
+    agent = "correction" if step == "correct" else "sentiment"
+    assert buggy.metric("agent_failures_total") == buggy.metric("agent_failures_total", agent=agent) == 1
 
     rig.send("dead-letters", [(b"k", letter.value())], headers=letter.headers())  # As after a crash
     assert "Sent 1 dead letter again" in rig.run("dead-letters", "replay").stderr

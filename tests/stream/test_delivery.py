@@ -160,9 +160,7 @@ def test_a_paused_broker_bounds_memory_and_fails_readiness_but_not_health(rig, k
 
 
 def test_an_idle_worker_stays_ready_and_healthy_and_a_stuck_one_does_not(rig):
-    worker = rig.worker(
-        patch=faults.SENTIMENT_AGENT_NEVER_SENDS + "from streamer.app import health; health.STALL_SECONDS = 1"
-    )
+    worker = rig.worker(patch=faults.timing(batch_stall=1) + faults.SENTIMENT_AGENT_NEVER_SENDS)
     time.sleep(7)
     assert (worker.status("/healthz"), worker.status("/readyz")) == (200, 200)
     rig.send("posts", samples.posts(1))

@@ -11,6 +11,7 @@ from confluent_kafka import TopicPartition
 
 from tests import samples
 from tests.rig import KEPT, lines_of, until
+from tests.stream import faults
 
 
 def write_lines(path, records):
@@ -192,3 +193,20 @@ def test_send_leaves_out_only_what_the_topic_would_refuse(rig):
     done = rig.run("send", "--format", "text", input="one\n" + "long " * 2000 + "\ntwo", check=False)
     assert done.returncode == 1 and "stdin:2:" in done.stderr and "limit of 5,000 bytes" in done.stderr
     assert [json.loads(record.value())["text"] for record in rig.records("posts")] == ["one", "two"]
+
+
+def test_many_pages_of_retweets_are_worked_on_a_few_at_a_time(rig):
+    """Together they hold 30 million characters, which in one step would outlast the session."""
+    original = {"id": "0", "text": "The parcel came on time and the service was good. " * 200}
+    retweet = {"text": "RT", "referenced_tweets": [{"type": "retweeted", "id": "0"}]}
+    pages = [
+        {"data": [retweet | {"id": str(100 * page + n)} for n in range(100)], "includes": {"tweets": [original]}}
+        for page in range(30)
+    ]
+    rig.create("posts")
+    rig.send("posts", pages)
+    worker = rig.worker("--format", "twitter-v2", patch=faults.bug("correct", "sum(map(len, texts)) > 3_000_000"))
+    worker.cap_memory(more_bytes=300_000_000)
+    rig.drained()
+    assert [int(event["id"]) for event in rig.events()] == list(range(3000))
+    assert worker.metric("agent_failures_total") == 0

@@ -1,7 +1,9 @@
 import asyncio
+import json
 
-from aiokafka import TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition
 
+from streamer.kafka.reading import read_topic
 from streamer.kafka.sink import open_sink
 from streamer.kafka.topics import ensure_topics
 from streamer.settings import Cluster
@@ -36,3 +38,20 @@ def test_a_producer_that_the_broker_does_not_know_starts_afresh(rig, kafka):
     asyncio.run(send_across_gaps())
     for role in ("replay", "feedback"):
         assert [int(record.value()) for record in rig.records(role)] == sorted([*range(6)] * 2)
+
+
+def test_another_client_in_the_process_behaves_as_aiokafka_documents(rig, kafka):
+    rig.create("posts")
+    rig.send("posts", [(b"k", {"text": "fine"})])
+
+    async def read_with_both():
+        cluster, options = Cluster(kafka.address, rig.prefix), {"auto_offset_reset": "earliest"}
+        async with open_sink(cluster, topics := await ensure_topics(cluster, ["posts"])):
+            ours = [record.value async for _, records in read_topic(cluster, topics["posts"]) for record in records]
+            options |= {"bootstrap_servers": kafka.address, "value_deserializer": json.loads}
+            async with AIOKafkaConsumer(rig.topic("posts"), **options) as bystander:
+                return ours, await bystander.getone()
+
+    ours, theirs = asyncio.run(read_with_both())
+    assert ours == [b'{"text":"fine"}']
+    assert (theirs.topic, theirs.value, theirs.headers) == (rig.topic("posts"), {"text": "fine"}, ())

@@ -15,16 +15,17 @@ from streamer.app.metrics import ERRORS, WINDOW_SECONDS, WORDS
 from streamer.records.entries import Entry
 from streamer.records.refusals import Refused
 from streamer.state.database import DatabaseError
-from streamer.state.table import Origin
-from streamer.state.vocabulary import entry_change, stored_entry
+from streamer.state.vocabulary import entry_key
 
 CHARTED_SOURCES = 6
 LISTED_CORRECTIONS = 8
 
 
 class Activity:
+    """The handler of `/activity`."""
+
     def __init__(self, backend: Backend) -> None:
-        self._enricher, self._metrics, self._probes = backend.enricher, backend.metrics, backend.probes
+        self._tables, self._metrics, self._probes = backend.tables, backend.metrics, backend.probes
         clock = self._metrics.clock
         self._feed, self._corrections = FeedSample(clock), CommonCorrections(clock)
         self._metrics.watchers += self._feed.see, self._corrections.see
@@ -34,19 +35,19 @@ class Activity:
 
     async def answer(self, request: web.Request) -> web.Response:
         """`run` and `after` name the last post that the page has; `source` is one to chart although it is not busy."""
-        query, enricher = request.query, self._enricher
+        query, (model, vocabulary) = request.query, self._tables
         after = query.get("after", "")[:18] if query.get("run") == self._run else ""
         response = json_response(
             {
                 "run": self._run,
                 "host": socket.gethostname(),
                 "not_ready": self._probes.not_ready(),
-                "labels": enricher.classifier.labels,
+                "labels": model.labels,
                 "model": {
-                    "base": enricher.base,
-                    "revision": enricher.label_table.revision,
-                    "vocabulary": enricher.vocabulary_table.revision,
-                    "examples": enricher.label_table.learner.examples,
+                    "base": model.base,
+                    "revision": model.revision,
+                    "vocabulary": vocabulary.revision,
+                    "examples": model.learner.examples,
                 },
                 "lag": {
                     "records": sum(_values(self._metrics.lag).values()),
@@ -85,10 +86,9 @@ class Activity:
 
     def _is_protected(self, word: str) -> bool:
         try:
-            rows = self._enricher.vocabulary_table.get([entry_change(Entry(word), Origin()).key])
-        except (Refused, DatabaseError):
+            return not self._tables.vocabulary[entry_key(Entry(word))].replacement
+        except (KeyError, Refused, DatabaseError):
             return False
-        return any(not (entry.remove or entry.replacement) for entry in map(stored_entry, rows.values()))
 
 
 def _series(counts: np.ndarray) -> dict[str, Any]:

@@ -14,10 +14,9 @@ from streamer.app.http.responses import Problem, json_response
 from streamer.errors import StreamerError
 from streamer.formats.decoding import decode
 from streamer.formats.lists import read_all, read_post_at
-from streamer.pipeline.enricher import in_batches
-from streamer.pipeline.events import Event
+from streamer.pipeline.events import Event, enriched
 from streamer.records.entries import Entry
-from streamer.records.labels import Label, read_label
+from streamer.records.labels import Label, check_label, read_label
 from streamer.records.refusals import Refused
 from streamer.records.values import Record
 from streamer.state.vocabulary import read_checked_entry
@@ -30,8 +29,13 @@ _KAFKA_SECONDS = 10
 
 
 class Api:
+    """The handlers of the `/v1` routes, which openapi.yaml describes."""
+
     def __init__(self, backend: Backend) -> None:
-        self._backend, self._enricher = backend, backend.enricher
+        self._backend, self._tables = backend, backend.tables
+        self._pipelines = {
+            explain: backend.models.enrichment(self._tables, explain=explain) for explain in (False, True)
+        }
 
     def routes(self) -> list[web.RouteDef]:
         posts = {"enrich": self.enrich, "feedback": self.feedback, "vocabulary": self.vocabulary}
@@ -39,21 +43,22 @@ class Api:
 
     async def model(self, request: web.Request) -> web.Response:
         self._require_tables()
-        return json_response(self._enricher.model_info())
+        return json_response(self._tables.info())
 
     async def enrich(self, request: web.Request) -> web.Response:
         self._require_tables()
         posts, single = await _read(request, "post", "text", read_post_at)
         explain = bool(request.query_string) and request.query.get("explain", "false").lower() not in ("false", "0")
         events: list[Event] = []
-        for batch in in_batches(posts):
-            if events:
+        for some in enriched(self._pipelines[explain], posts):
+            events += some
+            if len(events) < len(posts):
                 await asyncio.sleep(0)  # A long list must not hold up the stream, the probes or Kafka's heartbeats.
-            events += self._enricher.enrich_posts(batch, explain=explain)
         return json_response(events[0] if single else events)
 
     async def feedback(self, request: web.Request) -> web.Response:
-        labels, _ = await _read(request, "label", "text", lambda record, _: self._enricher.check(read_label(record)))
+        known = self._tables.model.labels
+        labels, _ = await _read(request, "label", "text", lambda record, _: check_label(read_label(record), known))
         return await self._publish("feedback", labels)
 
     async def vocabulary(self, request: web.Request) -> web.Response:

@@ -4,10 +4,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, Protocol
 
 from streamer.app.metrics import Metrics
-from streamer.pipeline.enricher import Enricher
+from streamer.pipeline.models import BaseModels
+from streamer.state.tables import Tables
 
 
 class Probes(Protocol):
+    """The worker's state, as `Health` gives it."""
+
     def has_tables(self) -> bool: ...
 
     def not_ready(self) -> str | None: ...
@@ -16,7 +19,10 @@ class Probes(Protocol):
 
 
 class Backend(NamedTuple):
-    enricher: Enricher
+    """The parts of a worker that requests are answered from."""
+
+    models: BaseModels
+    tables: Tables
     metrics: Metrics
     probes: Probes
     deliver: Callable[[str, list[Any]], Awaitable[None]]

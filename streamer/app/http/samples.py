@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from streamer.app.metrics import WINDOW_SECONDS, spaced
-from streamer.pipeline.events import UNSCORED, Scored
+from streamer.pipeline.batch import UNSCORED, PostBatch
 
 KEPT_POSTS = 10
 _SECONDS_PER_POST = 1.5
@@ -31,7 +31,7 @@ class FeedSample:
         self._posts: deque[dict[str, Any]] = deque(maxlen=KEPT_POSTS)
         self._taken = 0
 
-    def see(self, scored: Scored) -> None:
+    def see(self, scored: PostBatch) -> None:
         now, size = self._clock(), len(scored.classes)
         if 0 <= now - self._taken_until < _SECONDS_PER_POST:
             return
@@ -47,14 +47,14 @@ class FeedSample:
         return [post for post in self._posts if post["number"] > number]
 
 
-def _shown(scored: Scored, row: int) -> dict[str, Any]:
-    post, label = scored.corrected.posts[row], int(scored.classes[row])
+def _shown(scored: PostBatch, row: int) -> dict[str, Any]:
+    post, label = scored.posts[row], int(scored.classes[row])
     return {
         "id": post.id,
         "source": post.source,
         "created_at": post.created_at,
         "text": post.text,
-        "corrections": scored.corrected.corrections.edits.get(row, []),
+        "corrections": scored.corrections.edits.get(row, []),
         "label": None if label == UNSCORED else scored.labels[label],
         "score": None if label == UNSCORED else float(scored.scores[row, label]),
     }
@@ -67,8 +67,8 @@ class CommonCorrections:
         self._clock = clock
         self._periods: deque[tuple[float, Counter[Pair]]] = deque(maxlen=WINDOW_SECONDS // _PERIOD_SECONDS)
 
-    def see(self, scored: Scored) -> None:
-        if not (corrected := scored.corrected.corrections.edits):
+    def see(self, scored: PostBatch) -> None:
+        if not (corrected := scored.corrections.edits):
             return
         period = self._clock() // _PERIOD_SECONDS
         if not self._periods or self._periods[-1][0] != period:
