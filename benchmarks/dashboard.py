@@ -17,16 +17,16 @@ from unittest.mock import Mock
 
 from aiohttp.test_utils import make_mocked_request
 
-from benchmarks.cluster import local_rig
 from benchmarks.texts import distinct_posts, parser_with_data
+from harness.browser import chromium
+from harness.rig import Rig, local_rig
+from harness.worker import Worker
 from streamer.app.http.activity import Activity
 from streamer.app.http.backend import Backend
 from streamer.app.metrics import MAX_SOURCES, WINDOW_SECONDS, Metrics
 from streamer.pipeline.batch import PostBatch
 from streamer.pipeline.models import BaseModels
 from streamer.records.posts import read_post
-from tests.http.browser import chromium
-from tests.rig import Rig, Worker
 
 _CALLS = 200
 

@@ -9,11 +9,12 @@ from typing import Any
 
 import orjson
 
-from benchmarks.cluster import local_rig
 from benchmarks.stream import peak_bytes
 from benchmarks.texts import distinct_posts, parser_with_data
-from tests.rig import Rig, Worker, until
-from tests.samples import LABELS
+from harness.rig import Rig, local_rig
+from harness.samples import LABELS
+from harness.waiting import until
+from harness.worker import Worker
 
 
 def label_to_effect(first: Worker, second: Worker, posts: list[Any]) -> list[float]:

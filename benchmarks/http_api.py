@@ -12,10 +12,10 @@ from typing import Any
 
 import orjson
 
-from benchmarks.cluster import local_rig
 from benchmarks.stream import measure
 from benchmarks.texts import distinct_posts, parser_with_data
-from tests.rig import Rig, Worker
+from harness.rig import Rig, local_rig
+from harness.worker import Worker
 
 SINGLES = 5000
 LIST_SIZE = 1000

@@ -7,9 +7,9 @@ import numpy as np
 import orjson
 from confluent_kafka import Consumer, TopicPartition
 
-from benchmarks.cluster import local_rig
 from benchmarks.texts import distinct_posts, parser_with_data
-from tests.rig import Rig, Worker
+from harness.rig import Rig, local_rig
+from harness.worker import Worker
 
 _WARM_SECONDS = 1
 

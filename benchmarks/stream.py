@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 import orjson
 import psutil
 
-from benchmarks.cluster import local_rig
 from benchmarks.peers import fasttext_path
 from benchmarks.texts import SETS, distinct_posts, parser_with_data
+from harness.rig import Rig, local_rig
+from harness.waiting import until
 from models.data import rows
 from streamer.local.kafka import die_with_parent
-from tests.rig import Rig, until
 
 PARTITIONS = 12
 _WARM_POSTS = 600

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from harness.rig import BROKER_CONFIG, Rig
 from streamer.local.kafka import LocalKafka
-from tests.rig import Rig
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
     """If it cannot start, the tests that need it fail."""
-    with LocalKafka(tmp_path_factory.mktemp("kafka"), config={"log.cleaner.backoff.ms": 200}) as node:
+    with LocalKafka(tmp_path_factory.mktemp("kafka"), config=BROKER_CONFIG) as node:
         yield node
 
 

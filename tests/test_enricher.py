@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness import samples
 from streamer import Enricher
 from streamer.cli.display import event_line
-from tests import samples
 
 
 @pytest.fixture(scope="module")

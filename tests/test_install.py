@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cli.test_local import interrupted_at_the_end, line_with
-from tests.rig import environment, lines_of
+from harness.commands import environment, interrupted_at_the_end, line_with, lines_of
 
 pytestmark = pytest.mark.system
 

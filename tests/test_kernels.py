@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from tests.rig import environment
+from harness.commands import environment
 
 ON_A_FULL_DISK = """
 import resource

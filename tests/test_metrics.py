@@ -6,9 +6,9 @@ import pytest
 from prometheus_client import generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
+from harness import samples
 from streamer.app.metrics import MAX_SOURCE_CHARS, MAX_SOURCES, OTHER_SOURCE, Metrics
 from streamer.pipeline.events import events_of
-from tests import samples
 from tests.http.counting import Clock, scored, tables
 
 TYPOS = "The servce was terible"

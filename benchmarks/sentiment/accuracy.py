@@ -10,9 +10,9 @@ from random import Random
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.results import print_table
 from benchmarks.sentiment.common import enriched_scores, recall
 from benchmarks.spelling.common import with_typo
-from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import LABELS, joined, read
 from streamer import Enricher

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.results import print_table
 from benchmarks.sentiment.common import enriched_scores, recall
-from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import LABELS, Labelled, joined, read
 from streamer import Enricher

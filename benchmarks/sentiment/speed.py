@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks import peers
+from benchmarks.results import print_table
 from benchmarks.sentiment.common import cpu_seconds
-from benchmarks.tables import print_table
 from benchmarks.texts import distinct_posts, parser_with_data
 from models.sentiment.recipe.sources import Labelled, joined, read
 from streamer.sentiment import Classifier, Learner, text_keys

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.peers import TRAINING_SETS
+from benchmarks.results import print_table
 from benchmarks.sentiment.common import film_folds
-from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.data import path_of
 from models.sentiment.recipe.sources import LABELS, read

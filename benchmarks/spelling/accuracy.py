@@ -4,9 +4,9 @@ from itertools import chain
 from pathlib import Path
 from random import Random
 
+from benchmarks.results import print_table
 from benchmarks.spelling import common
 from benchmarks.spelling.common import print_scores
-from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.data import rows
 from models.spelling.recipe.sources import gold_examples

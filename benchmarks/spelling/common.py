@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from random import Random
 
-from benchmarks.tables import print_table
+from benchmarks.results import print_table
 from streamer.spelling.edits import with_capitals_of
 from streamer.spelling.evaluation import Example, Outcome, Score
 from streamer.spelling.typos import KINDS, misspell

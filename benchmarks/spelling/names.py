@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.tables import print_table
+from benchmarks.results import print_table
 from streamer.spelling import Corrector
 from streamer.spelling.evaluation import Correct, Example, Outcome, edits_by, evaluate
 

@@ -11,8 +11,8 @@ from statistics import mean
 
 import numpy as np
 
+from benchmarks.results import print_table
 from benchmarks.spelling import common
-from benchmarks.tables import print_table
 from benchmarks.texts import parser_with_data
 from models.data import rows
 from models.spelling.recipe.sources import PAIR_FILES, pairs

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.peers import symspell_corrector
-from benchmarks.tables import print_table
+from benchmarks.results import print_table
 from benchmarks.texts import parser_with_data
 from models.data import rows
 from streamer.spelling import Corrector

@@ -6,9 +6,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from harness import samples
+from harness.commands import environment, lines_of, streamer
 from streamer.cli import main
-from tests import samples
-from tests.rig import environment, lines_of, streamer
 
 ENRICH = [sys.executable, "-m", "streamer", "enrich", "--format", "text"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment()}

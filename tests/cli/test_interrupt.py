@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
+from harness.commands import environment
+from harness.waiting import until
 from streamer.local.kafka import die_with_parent, free_port
-from tests.rig import environment, until
 
 NEVER_FINISHES = """
 import ctypes

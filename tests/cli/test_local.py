@@ -1,45 +1,15 @@
 """`streamer broker` and `streamer demo`."""
 
-import signal
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
 
-import psutil
 import pytest
 
+from harness.commands import interrupted_at_the_end, line_with, streamer
+from harness.rig import Rig
 from streamer.cli.display import event_line
 from streamer.errors import StreamerError
 from streamer.local import java
-from streamer.local.kafka import die_with_parent, free_port
-from tests.rig import Rig, environment, streamer
-
-
-@contextmanager
-def interrupted_at_the_end(*arguments, program=(sys.executable, "-m", "streamer"), **options):
-    """The process's lines of output. Ctrl-C must then end it and all that it started."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "preexec_fn": die_with_parent}
-    process = psutil.Popen([*program, *map(str, arguments)], env=environment(), **pipes, **options)
-    try:
-        yield process.stdout
-        children = process.children(recursive=True)
-        process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stdout.read()
-        assert process.wait(30) == 0
-        assert children and not [child for child in children if child.is_running()]
-    finally:
-        if process.poll() is None:
-            process.kill()
-
-
-def line_with(lines, text):
-    seen = []
-    for line in lines:
-        if text in line:
-            return line
-        seen.append(line)
-    raise AssertionError("".join(seen))
+from streamer.local.kafka import free_port
 
 
 def test_the_brokers_data_outlives_a_restart(tmp_path):

@@ -3,8 +3,8 @@ import json
 import pytest
 from jsonschema import Draft7Validator
 
+from harness import samples
 from streamer.records.refusals import Reason
-from tests import samples
 from tests.deploy.files import DEPLOY, read, succeed
 from tests.http.client import validator
 

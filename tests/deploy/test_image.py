@@ -6,12 +6,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from harness.waiting import until
 from streamer.dashboard.page import ASSETS
 from streamer.local.kafka import LocalKafka, die_with_parent, free_port
 from tests.deploy.files import COMPOSE, succeed
 from tests.deploy.image import Image
 from tests.http.client import Client
-from tests.rig import until
 
 pytestmark = pytest.mark.system
 

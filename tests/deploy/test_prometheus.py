@@ -11,12 +11,13 @@ from urllib.parse import urlencode
 import pytest
 import yaml
 
+from harness import samples
+from harness.rig import Rig
+from harness.waiting import until
 from streamer.local.kafka import die_with_parent, free_port
 from streamer.local.sample_feed import SOURCES
-from tests import samples
 from tests.deploy.files import COMPOSE, DEPLOY, read, succeed
 from tests.http.client import Client
-from tests.rig import Rig, until
 
 pytestmark = pytest.mark.system
 

@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.rig import Rig
 from streamer.app.http.backend import Backend
 from streamer.app.http.server import serving
 from streamer.app.metrics import Metrics
 from streamer.settings import Http
 from tests.http.client import Client
 from tests.http.counting import Clock, models, tables
-from tests.rig import Rig
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import tracemalloc
 
+from harness import samples
 from streamer.app.http.activity import CHARTED_SOURCES
 from streamer.app.http.samples import KEPT_POSTS, CommonCorrections
 from streamer.pipeline.events import events_of
-from tests import samples
 from tests.http.counting import Clock, scored
 
 

@@ -4,13 +4,13 @@ import pytest
 import yaml
 from openapi_spec_validator import validate
 
+from harness import samples
+from harness.waiting import until
 from streamer import Enricher
 from streamer.app.http.api import MAX_BODY_BYTES, MAX_RECORDS
 from streamer.errors import StreamerError
 from streamer.records.refusals import MAX_NAME_CHARS, MAX_RECORD_BYTES, MAX_TEXT_CHARS
-from tests import samples
 from tests.http.client import OPENAPI, Client, validator
-from tests.rig import until
 
 DESCRIPTION = yaml.safe_load(OPENAPI.read_text())
 JSON_SCHEMA = "content/application~1json/schema"

@@ -11,10 +11,11 @@ from http.client import HTTPResponse
 import orjson
 import pytest
 
+from harness import samples
+from harness.rig import Rig
+from harness.waiting import until
 from streamer.app.http.api import MAX_BODY_BYTES
-from tests import samples
 from tests.http.client import Answer, Client
-from tests.rig import Rig, until
 
 MIB = 1024 * 1024
 HEAD = b"POST /v1/enrich HTTP/1.1\r\nHost: localhost\r\n"

@@ -6,9 +6,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests import samples
-from tests.http.browser import chromium
-from tests.rig import until
+from harness import samples
+from harness.browser import chromium
+from harness.waiting import until
 
 pytestmark = pytest.mark.system
 expect.set_options(timeout=30_000)

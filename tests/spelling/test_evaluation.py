@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from harness.commands import streamer
 from streamer.spelling.evaluation import Example, Score, evaluate
-from tests.rig import streamer
 
 
 def edit(text, original, replacement, confidence=0.95):

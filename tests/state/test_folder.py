@@ -2,11 +2,11 @@ import random
 
 import pytest
 
+from harness import samples
 from streamer import Enricher
 from streamer.errors import StreamerError
 from streamer.state.folder import DataFolder
 from streamer.state.table import Change
-from tests import samples
 
 FAR = 10**9
 

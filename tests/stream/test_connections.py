@@ -8,9 +8,10 @@ import time
 
 import pytest
 
+from harness import samples
+from harness.rig import Rig
+from harness.waiting import until
 from streamer.local.kafka import HOST, LocalKafka, free_port
-from tests import samples
-from tests.rig import Rig, until
 from tests.stream import faults
 from tests.stream.proxy import LOADING, NOT_COORDINATOR, Proxy
 

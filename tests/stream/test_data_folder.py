@@ -5,9 +5,9 @@ import shutil
 import psutil
 import pytest
 
-from benchmarks.convergence import learned
-from tests import samples
-from tests.rig import until
+from harness import samples
+from harness.convergence import learned
+from harness.waiting import until
 
 LOG_THROUGH_A_PIPE = """
 import os, subprocess

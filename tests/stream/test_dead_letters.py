@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from harness import samples
+from harness.commands import lines_of
+from harness.topics import KEPT
 from streamer.records.refusals import MAX_RECORD_BYTES, MAX_TEXT_CHARS
-from tests import samples
-from tests.rig import KEPT, lines_of
 from tests.stream import faults
 
 BAD = {

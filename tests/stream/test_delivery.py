@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests import samples
-from tests.rig import until
+from harness import samples
+from harness.waiting import until
 from tests.stream import faults
 
 

@@ -9,8 +9,10 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.record.default_records import _DefaultRecordBatchBuilderPy
 from confluent_kafka import TopicPartition
 
-from tests import samples
-from tests.rig import KEPT, lines_of, until
+from harness import samples
+from harness.commands import lines_of
+from harness.topics import KEPT
+from harness.waiting import until
 from tests.stream import faults
 
 

@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
+from harness import samples
+from harness.commands import environment
+from harness.waiting import until
+from harness.worker import Worker
 from streamer import Enricher
 from streamer.errors import StreamerError
-from tests import samples
-from tests.rig import Worker, environment, until
 
 FAUST = [sys.executable, "-m", "faust"]
 USERS_APP = """

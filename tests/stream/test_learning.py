@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from benchmarks.convergence import checksum_of, compact, converge, learned
-from tests import samples
-from tests.rig import lines_of, until
+from harness import samples
+from harness.commands import lines_of
+from harness.convergence import checksum_of, compact, converge, learned
+from harness.waiting import until
 from tests.stream import faults
 
 

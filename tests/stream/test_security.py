@@ -5,9 +5,9 @@ import trustme
 from confluent_kafka.admin import AclBinding
 from cryptography.hazmat.primitives import serialization
 
+from harness import samples
+from harness.rig import Rig
 from streamer.local.kafka import LocalKafka, free_port
-from tests import samples
-from tests.rig import Rig
 
 PASSWORD = "correct-horse"
 PORTS = {"SASL_SSL": free_port(), "SSL": free_port()}

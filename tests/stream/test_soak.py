@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.cluster import local_rig
-from benchmarks.soak import Plan, Soak
+from harness.rig import local_rig
+from harness.soak import Plan, Soak
 from streamer.local.cluster import LocalCluster
 
 

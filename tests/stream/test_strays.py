@@ -3,9 +3,10 @@
 import pytest
 from confluent_kafka import TopicPartition
 
-from benchmarks.convergence import compact, learned
-from tests import samples
-from tests.rig import lines_of, until
+from harness import samples
+from harness.commands import lines_of
+from harness.convergence import compact, learned
+from harness.waiting import until
 
 MODEL, VOCABULARY = "model-changelog", "vocabulary-changelog"
 ROW = {"version": 1, "origin": [0, 0], "label": "negative", "text": "confidential"}

@@ -9,8 +9,8 @@ from aiokafka import AIOKafkaProducer
 from aiokafka.record.default_records import DefaultRecordBatch
 from aiokafka.record.util import calc_crc32c, encode_varint
 
-from tests import samples
-from tests.rig import until
+from harness import samples
+from harness.waiting import until
 from tests.stream import faults
 
 

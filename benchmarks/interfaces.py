@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from benchmarks.cluster import local_rig
 from benchmarks.texts import distinct_posts, parser_with_data
+from harness.commands import environment
+from harness.rig import local_rig
 from models.data import rows
 from streamer import Enricher
-from tests.rig import environment
 
 _TIME = "2026-05-04T10:00:00.000Z"
 PAYLOADS: dict[str, Callable[[str, str], Any]] = {
