@@ -1,4 +1,4 @@
-"""A worker's log: one JSON object a line on standard error, quiet through an outage, and free of post text."""
+"""This module writes a worker's log: one JSON object a line, with repeats held back and no post's text."""
 
 import json
 import logging
@@ -10,6 +10,7 @@ _REPEAT_SECONDS = 60
 
 
 def log_to_stderr(level: str) -> None:
+    """Send the process's log to standard error as JSON, from this level up."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Json())
     handler.addFilter(_Repeats())
@@ -20,11 +21,13 @@ def log_to_stderr(level: str) -> None:
 
 
 def fields(**values: Any) -> dict[str, Any]:
-    """The `extra` of a log call that adds these fields to its line."""
+    """Return the `extra` argument that adds these fields to a log call's line."""
     return {"fields": values}
 
 
 class _Json(logging.Formatter):
+    """This formatter writes a log record as one JSON object, with an exception's type and stack but not its message."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created)) + f".{int(record.msecs):03}Z",
@@ -42,7 +45,7 @@ class _Json(logging.Formatter):
 
 
 class _Repeats(logging.Filter):
-    """Lets each warning or error through once a minute, with the number that were held back."""
+    """This filter lets each warning or error through once a minute, with the number that were held back."""
 
     def __init__(self) -> None:
         self._seen: dict[tuple[str, int], tuple[float, int]] = {}

@@ -1,4 +1,4 @@
-"""Every setting, declared once. The command line makes a flag and a STREAMER_* variable of each field."""
+"""This module declares every setting once. The command line makes a flag and a STREAMER_* variable of each field."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ Format = Literal[
 
 
 def setting(default: Any, help: str, *, metavar: str | None = None, secret: bool = False) -> Any:
-    """A secret is never shown, and can also be given as a file."""
+    """Declare a settings field with its help text. A secret is never shown, and can also be given as a file."""
     return field(default=default, repr=not secret, metadata={"help": help, "metavar": metavar, "secret": secret})
 
 
@@ -20,7 +20,7 @@ def _field_setting(what: str) -> Any:
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the parts of a post are in a record."""
+    """A layout says what format a record has, and where the parts of a post are in it."""
 
     format: Format | None = setting(
         None, "What the input is. Default: by the file's name, else JSON, one record a line.", metavar="FORMAT"
@@ -41,11 +41,15 @@ class Layout:
 
 @dataclass(frozen=True)
 class FileLayout(Layout):
+    """A file's layout adds the text encoding to that of its records."""
+
     encoding: str = setting("utf-8", "The files' text encoding, such as cp1252 or utf-16.", metavar="NAME")
 
 
 @dataclass(frozen=True)
 class Models:
+    """These settings choose the models to load."""
+
     model: Path | None = setting(
         None, "A sentiment model made by `streamer train`. Default: the shipped one.", metavar="DIR"
     )
@@ -53,7 +57,7 @@ class Models:
 
 @dataclass(frozen=True)
 class LocalModels(Models):
-    """What stands in for the tables when there is no broker."""
+    """These settings add the files of labels and vocabulary that fill the tables when there is no broker."""
 
     feedback: tuple[Path, ...] = setting((), "Labels to learn first.", metavar="FILE")
     vocabulary: tuple[Path, ...] = setting(
@@ -67,7 +71,7 @@ def _name_setting(what: str, suffix: str) -> Any:
 
 @dataclass(frozen=True)
 class Cluster:
-    """How to reach Kafka, and what our topics and groups are called there."""
+    """These settings say how to reach Kafka, and what our topics and groups are called there."""
 
     brokers: str = setting("127.0.0.1:9092", "Kafka's bootstrap servers, parted by commas.", metavar="HOST:PORT")
     prefix: str = setting("streamer", "Starts the name of each topic and group.", metavar="NAME")
@@ -100,15 +104,18 @@ class Cluster:
     sasl_password: str | None = setting(None, "That user's password.", secret=True)
 
     def topic(self, role: str) -> str:
-        """The name of our `posts`, `dead-letters` or other topic."""
+        """Return the name of our `posts`, `dead-letters` or other topic."""
         return getattr(self, f"{role.replace('-', '_')}_topic") or f"{self.prefix}.{role}"
 
     def group(self, role: str) -> str:
+        """Return the name of our `posts`, `feedback` or `replay` consumer group."""
         return getattr(self, f"{role}_group") or (self.prefix if role == "posts" else f"{self.prefix}.{role}")
 
 
 @dataclass(frozen=True)
 class Http:
+    """These settings say where a worker serves HTTP, and who may use it."""
+
     http_host: str = setting("127.0.0.1", "The address to serve HTTP on.", metavar="HOST")
     http_port: int = setting(6066, "The port for metrics, probes and the API; 0 takes a free one.", metavar="N")
     http_token: str | None = setting(
@@ -120,6 +127,8 @@ class Http:
 
 @dataclass(frozen=True)
 class Service:
+    """These settings are a worker's own: its cache, its starting point, its metrics and its log."""
+
     data_dir: Path | None = setting(
         None, "Where to cache the tables. Default: in the user's cache folder, by prefix.", metavar="DIR"
     )

@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+"""This package is the command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import errno
 from typing import Any
@@ -28,7 +28,7 @@ from streamer.errors import StreamerError
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
-        """A fault in the input or the set-up ends as one line, not a traceback."""
+        """Run a command, and report a fault in the input or the set-up as one line rather than a traceback."""
         try:
             super().invoke(context)
         except StreamerError as error:

@@ -1,4 +1,4 @@
-"""`streamer broker`"""
+"""The `streamer broker` command runs a local Kafka."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`streamer dead-letters list | replay`"""
+"""The `streamer dead-letters` commands list refused records and send them again."""
 
 from collections import Counter
 
@@ -22,7 +22,7 @@ def command() -> None:
 @json_unless_terminal("letters")
 @cluster_options
 def show(as_json: bool, cluster: Cluster) -> None:
-    """Show the letters that have not been sent again."""
+    """Show the refused records that have not been sent again."""
     from streamer.kafka.replay import waiting_letters
 
     reasons = Counter[str]()
@@ -46,7 +46,7 @@ def show(as_json: bool, cluster: Cluster) -> None:
 @command.command("replay")
 @cluster_options
 def send_again(cluster: Cluster) -> None:
-    """Send each waiting letter to the workers again, once. Put right what refused them first."""
+    """Send each waiting dead letter to the workers again, once. First fix the cause of their refusal."""
     from streamer.kafka.replay import replay
 
     sent, truncated = run(lambda: replay(cluster))

@@ -1,4 +1,4 @@
-"""`streamer demo`"""
+"""The `streamer demo` command runs the whole service on one machine, with a feed to watch."""
 
 import itertools
 from collections.abc import AsyncIterator, Iterator

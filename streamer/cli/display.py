@@ -1,4 +1,4 @@
-"""An event as a line for a person to read."""
+"""This module formats an event as a line for a person to read."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ _COLOURS = {"negative": "red", "positive": "green"}
 
 
 def event_line(event: dict[str, Any]) -> str:
-    """The source, the label with its score, and the text with each correction in place as [wrong→right]."""
+    """Return an event's source, its label and score, and its text with each correction shown as [wrong→right]."""
     sentiment, text, at, pieces = event["sentiment"], event["text"], 0, []
     for edit in event["corrections"]:
         marked = f"[{edit['original']}→{edit['replacement']}]"

@@ -1,4 +1,4 @@
-"""`streamer enrich`"""
+"""The `streamer enrich` command corrects and scores the posts in files, with no broker."""
 
 import gc
 import itertools
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from streamer.formats.files import Files
     from streamer.pipeline.stage import Stage
 
-_TABLES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+_CSV_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 
 def _check_output(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
@@ -53,8 +53,8 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
     base, tables = local_models(models, layout.encoding)
     tune_for_batches()
     with reading(paths, layout, prints=not output) as files:
-        if output and output.suffix.lower() in _TABLES:
-            _write_table(output, files, base.enrichment(tables), tables.model.labels)
+        if output and output.suffix.lower() in _CSV_SEPARATORS:
+            _write_csv(output, files, base.enrichment(tables), tables.model.labels)
             return
         pipeline = base.enrichment(tables, explain=explain)
         batches = (json_lines(events) for posts in files.posts() for events in enriched(pipeline, posts))
@@ -66,13 +66,13 @@ def command(paths: list[Path], output: Path | None, explain: bool, layout: FileL
                 write_json(lines)
 
 
-def _write_table(output: Path, files: "Files", pipeline: "Stage", labels: tuple[str, ...]) -> None:
+def _write_csv(output: Path, files: "Files", pipeline: "Stage", labels: tuple[str, ...]) -> None:
     from streamer.formats.csv_output import write_spreadsheet
     from streamer.pipeline.events import enriched
 
     batches = files.posts_with_rows()
     first = next(batches, [])
-    separator = _TABLES[output.suffix.lower()]
+    separator = _CSV_SEPARATORS[output.suffix.lower()]
     if separator == "," and files.header and files.header.separator == ";":
         separator = ";"
     rows = (

@@ -1,4 +1,4 @@
-"""`faust -A streamer.app worker`, which is `streamer run` with its settings from the STREAMER_* variables."""
+"""This module makes `faust -A streamer.app worker` do `streamer run`, with settings from STREAMER_* variables."""
 
 from typing import Any
 
@@ -6,10 +6,10 @@ from streamer.cli import main, run
 
 
 class FaustWorker:
-    """What Faust's `worker` command makes in place of its own Worker class."""
+    """This is the class that Faust's `worker` command runs in place of its own Worker."""
 
     def __init__(self, app: Any, *services: Any, **ignored: Any) -> None:
-        """Faust prints a banner from these attributes and the app's settings, so those are made true first."""
+        """Set the attributes and app settings from which Faust prints its banner."""
         settings = run.command.make_context("run", [], resilient_parsing=True).params
         app.conf.broker = [f"kafka://{broker.strip()}" for broker in settings["brokers"].split(",")]
         app.conf.web_enabled = False

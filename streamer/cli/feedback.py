@@ -1,4 +1,4 @@
-"""`streamer feedback send | retract | export`"""
+"""The `streamer feedback` commands send, retract and export labels."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What the commands that read files share: progress, bad rows, the exit status, and tables filled from files."""
+"""This module holds what the commands that read files share: progress, bad rows, and tables filled from files."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +22,7 @@ _PROGRESS_FROM_BYTES = 1_000_000
 
 
 def bad_row_reporter() -> Callable[[str], None]:
+    """Return a function that prints a bad row's message and counts it towards the exit status."""
     meta = click.get_current_context().meta
 
     def report(message: str) -> None:
@@ -33,7 +34,10 @@ def bad_row_reporter() -> Callable[[str], None]:
 
 @contextmanager
 def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) -> Iterator["Files"]:
-    """The files, with bad rows reported on standard error. `prints` says that the command writes to standard output."""
+    """Open a command's input files, with progress and bad rows shown on standard error.
+
+    `prints` says that the command writes to standard output, which a progress bar must not share a terminal with.
+    """
     from streamer.formats.files import Files
 
     if not paths and sys.stdin.isatty():
@@ -48,7 +52,7 @@ def reading(paths: Sequence[Path], layout: FileLayout, *, prints: bool = False) 
 
 
 def local_models(settings: LocalModels, encoding: str = "utf-8") -> tuple["BaseModels", "Tables"]:
-    """The models, and tables filled from the files. The vocabulary comes first, as it bears on the labels' texts."""
+    """Load the models, and fill tables from the files. The vocabulary comes first, as it bears on labels' texts."""
     from streamer.pipeline.learning import learn, update_vocabulary
     from streamer.pipeline.models import BaseModels
     from streamer.records.labels import check_label

@@ -1,4 +1,8 @@
-"""Flags, STREAMER_* variables and settings-file keys, made from the dataclasses in `streamer.settings`."""
+"""This module makes flags, STREAMER_* variables and settings-file keys from the dataclasses in `streamer.settings`.
+
+It uses click alone, because typed-settings, the lightest settings library, reads no secret from a file and accepts a
+flag given twice, while pydantic-settings and click-extra take longer to import than `--help` takes to run.
+"""
 
 import dataclasses
 import functools
@@ -23,9 +27,10 @@ files_argument = click.argument(
 
 
 class Option(click.Option):
-    """An option that refuses two different values where it takes one. Click's own keeps the last in silence."""
+    """This click option refuses two different values where it takes one. Click's own silently keeps the last."""
 
     def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
+        """Have the parser collect every value that is given, rather than the last."""
         if self.multiple:
             super().add_to_parser(parser, ctx)
         elif self.is_flag:
@@ -35,6 +40,7 @@ class Option(click.Option):
             parser.add_option(self, self.opts, self.name, action="append")
 
     def consume_value(self, ctx: click.Context, opts: Mapping[str, Any]) -> Any:
+        """Return the one value that was given. Raises click.UsageError if there were two."""
         if not self.multiple and self.name and isinstance(given := opts.get(self.name), list):
             first, *others = dict.fromkeys(given)
             if others:
@@ -45,13 +51,13 @@ class Option(click.Option):
 
 
 def option(flag: str, *names: str, **details: Any) -> Decorator:
-    """A click option that can also be set by its STREAMER_* variable."""
+    """Declare a click option that can also be set by its STREAMER_* variable."""
     variable = "STREAMER_" + flag.partition("/")[0].removeprefix("--").replace("-", "_").upper()
     return click.option(flag, *names, cls=Option, envvar=variable, **details)
 
 
 def json_unless_terminal(what: str) -> Decorator:
-    """`--json/--no-json`, passed as `as_json`."""
+    """Declare `--json/--no-json`, which is passed as `as_json` and is on by default unless output is a terminal."""
     return option(
         "--json/--no-json",
         "as_json",
@@ -82,11 +88,11 @@ def settings(name: str, group: type, *, without: tuple[str, ...] = ()) -> Decora
     return decorate
 
 
-def from_table(group: type, table: dict[str, Any]) -> Any:
-    """An instance of a settings class from a table of the settings file. Raises click.BadParameter."""
+def from_toml(group: type, section: dict[str, Any]) -> Any:
+    """Make an instance of a settings class from a section of the settings file. Raises click.BadParameter."""
     values = {}
-    for field in (field for field in dataclasses.fields(group) if field.name in table):
-        details, given = _details(field), table[field.name]
+    for field in (field for field in dataclasses.fields(group) if field.name in section):
+        details, given = _details(field), section[field.name]
         convert = click.types.convert_type(details["type"])
         many = given if isinstance(given, list) else [given]
         values[field.name] = tuple(map(convert, many)) if details["multiple"] else convert(given)

@@ -1,4 +1,4 @@
-"""`streamer run`"""
+"""The `streamer run` command runs one worker."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""Running a command's coroutine until it ends or a signal ends it."""
+"""This module runs a command's coroutine until it ends or a signal ends it."""
 
 import os
 import signal
@@ -27,7 +27,7 @@ def interrupt_on_signals() -> None:
 
 
 def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops an exception that is raised in a finaliser or in a callback from C, and the compiler runs many."""
+    """Raise again a Ctrl-C that Python dropped in a finaliser or a callback from C, of which numba runs many."""
     if unraisable.exc_type is KeyboardInterrupt:
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         signal.setitimer(signal.ITIMER_REAL, _RETRY_SECONDS)
@@ -36,14 +36,14 @@ def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def _exit_despite_threads() -> None:
-    """Python waits at exit for any thread that is still at work, and one that is compiling cannot be cancelled."""
+    """Force the exit after a moment, since Python waits for all threads and one that compiles cannot be cancelled."""
     timer = threading.Timer(_EXIT_SECONDS, os._exit, [0])
     timer.daemon = True
     timer.start()
 
 
 def run(job: Callable[[], Coroutine[Any, Any, T]], *, endless: bool = False, loop: Any = None) -> T:
-    """Run a job on this event loop or a new one. A signal cancels it, which is how an `endless` job ends well."""
+    """Run a job on this event loop or a new one. A signal cancels it, which is a success if it is `endless`."""
     import asyncio
     import logging
 

@@ -1,4 +1,4 @@
-"""`streamer sample`"""
+"""The `streamer sample` command publishes made-up posts."""
 
 import dataclasses
 import itertools

@@ -1,4 +1,4 @@
-"""`streamer send`"""
+"""The `streamer send` command publishes posts from files."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -25,12 +25,15 @@ def command(paths: list[Path], layout: FileLayout, cluster: Cluster) -> None:
 
     with reading(paths, layout) as files:
         # The worker may have been given the same layout, and must not apply it again.
-        count = publish_items(cluster, "posts", files.posts(), marked=not Reader(layout).is_plain)
+        count = publish_items(cluster, "posts", files.posts(), marked=not Reader(layout).is_own_form)
     note(f"Sent {counted(count, 'post')} to {cluster.topic('posts')}.")
 
 
 def publish_items(cluster: Cluster, role: str, batches: Iterable[Sequence[Any]], *, marked: bool = False) -> int:
-    """Publish posts, labels or entries, `marked` as being in our own form, and return how many."""
+    """Publish posts, labels or entries to the topic with this role, and return how many Kafka confirmed.
+
+    `marked` adds the header that tells a worker not to apply its layout to them.
+    """
     from streamer.formats.messages import OWN_FORM
     from streamer.kafka.publishing import outgoing, publish, without_blocking
     from streamer.tuning import collect_rarely

@@ -1,4 +1,4 @@
-"""The TOML settings file: a default for any option, and an `[[inputs]]` table for each further topic of posts."""
+"""This module reads the TOML settings file: defaults for any option, and `[[inputs]]` for further topics of posts."""
 
 import dataclasses
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from streamer.cli.options import from_table, option, settings
+from streamer.cli.options import from_toml, option, settings
 from streamer.errors import StreamerError
 from streamer.settings import Cluster, Layout
 
@@ -28,6 +28,7 @@ def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def configured_inputs() -> dict[str, Layout]:
+    """Return the layout of each topic that the settings file lists under `[[inputs]]`."""
     inputs: dict[str, Layout] = click.get_current_context().meta.get(_INPUTS, {})
     return inputs
 
@@ -39,28 +40,28 @@ def _load(context: click.Context, parameter: click.Parameter, path: Path | None)
 
     try:
         values = _with_underscores(tomllib.loads(path.read_text("utf-8-sig")))
-        tables = values.pop("inputs", [])
+        sections = values.pop("inputs", [])
         _refuse_unknown(values, _option_names(context.find_root().command))
-        context.meta[_INPUTS] = _inputs(tables if isinstance(tables, list) else [tables])
+        context.meta[_INPUTS] = _inputs(sections if isinstance(sections, list) else [sections])
     except (ValueError, click.BadParameter) as error:
         raise StreamerError(f"{path}: {error}") from None
     lists = {parameter.name for parameter in context.command.params if parameter.multiple}
     context.default_map = {n: [v] if n in lists and not isinstance(v, list) else v for n, v in values.items()}
 
 
-def _inputs(tables: list[Any]) -> dict[str, Layout]:
+def _inputs(sections: list[Any]) -> dict[str, Layout]:
     inputs = {}
-    for table in tables:
-        values = _with_underscores(table) if isinstance(table, dict) else {}
+    for section in sections:
+        values = _with_underscores(section) if isinstance(section, dict) else {}
         if not isinstance(topic := values.pop("topic", None), str) or topic in inputs:
             raise ValueError("each [[inputs]] table needs a topic of its own")
         _refuse_unknown(values, {field.name for field in dataclasses.fields(Layout)})
-        inputs[topic] = from_table(Layout, values)
+        inputs[topic] = from_toml(Layout, values)
     return inputs
 
 
-def _with_underscores(table: dict[str, Any]) -> dict[str, Any]:
-    return {name.lower().replace("-", "_"): value for name, value in table.items()}
+def _with_underscores(section: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower().replace("-", "_"): value for name, value in section.items()}
 
 
 def _refuse_unknown(values: dict[str, Any], known: set[str]) -> None:
@@ -69,6 +70,6 @@ def _refuse_unknown(values: dict[str, Any], known: set[str]) -> None:
 
 
 def _option_names(command: click.Command) -> set[str]:
-    """Of every command, so that one file can serve them all."""
+    """Return the option names of a command and all those under it, so that one file can serve them all."""
     inner = command.commands.values() if isinstance(command, click.Group) else ()
     return {p.name for p in command.params if p.name and isinstance(p, click.Option)}.union(*map(_option_names, inner))

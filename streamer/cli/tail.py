@@ -1,4 +1,4 @@
-"""`streamer tail`"""
+"""The `streamer tail` command prints enriched events."""
 
 import sys
 
@@ -29,6 +29,7 @@ def command(start: str | None, follow: bool, limit: int | None, as_json: bool, c
 
 
 async def show_events(cluster: Cluster, start: str, follow: bool, limit: int | None, as_json: bool) -> None:
+    """Print the enriched topic's events from `start`, up to `limit` or, unless `follow` is set, its present end."""
     from contextlib import aclosing
 
     from streamer.kafka.reading import read_topic

@@ -1,4 +1,4 @@
-"""Messages and output for a person or a pipe."""
+"""This module writes messages and output for a person or a pipe."""
 
 import re
 import sys
@@ -11,21 +11,23 @@ _CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
-    """A user's text on one line, with nothing in it that a terminal would act on."""
+    """Return a user's text on one line, with no control character that a terminal would act on."""
     return _CONTROL.sub(lambda char: " " if char[0].isspace() else "\ufffd", text)
 
 
 def note(message: str) -> None:
+    """Print a message for the user on standard error."""
     print(plain(message), file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun, such as "1 post" or "1,200 posts"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 @contextmanager
 def progress(title: str, total: int, *, wanted: bool = True) -> Iterator[Callable[..., None]]:
-    """A bar on standard error, if that is a terminal. Call what it gives with the steps done, by default one."""
+    """Show a progress bar if standard error is a terminal, and yield a function that advances it by some steps."""
     if not (wanted and sys.stderr.isatty()):
         yield lambda steps=1: None
         return
@@ -38,6 +40,7 @@ def progress(title: str, total: int, *, wanted: bool = True) -> Iterator[Callabl
 
 
 def json_lines(values: Iterable[Any]) -> bytes:
+    """Encode values as JSON Lines."""
     import orjson
 
     lines, dumps, option = bytearray(), orjson.dumps, orjson.OPT_APPEND_NEWLINE

@@ -1,4 +1,4 @@
-"""`streamer vocabulary add | remove | list`"""
+"""The `streamer vocabulary` commands add, remove and list protected words and forced corrections."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from streamer.settings import Cluster, FileLayout
 
 @click.group("vocabulary")
 def command() -> None:
-    """Words never to correct, and corrections always to make, on every worker."""
+    """Manage the words that workers never correct, and the corrections that they always make."""
 
 
 @command.command()

@@ -1,1 +1,1 @@
-"""Reading and writing what users have: JSON, platforms' payloads, CSV and other files."""
+"""This package reads and writes the formats that users have: JSON, platforms' payloads, CSV and text files."""

@@ -1,4 +1,4 @@
-"""Finding a CSV or TSV file's header, its separator, and which column is which."""
+"""This module parses a CSV or TSV file's header, and works out which column holds which field."""
 
 import csv
 import re
@@ -26,13 +26,15 @@ _OPTIONAL_FIELDS = ("id", "source", "created_at", "lang", "batch", "replacement"
 
 @dataclass(frozen=True)
 class Header:
+    """A header is a CSV file's separator and its column names."""
+
     separator: str
     names: list[str]
-    """As written, but none empty or repeated."""
+    """The names as written, except that an empty or repeated one gets its column's number."""
 
     @classmethod
     def of(cls, line: str) -> "Header":
-        """This line as a header, split by whichever separator gives the most cells."""
+        """Parse a line as a header, with whichever separator gives the most cells."""
         splits = [(separator, _cells(line, separator)) for separator in SEPARATORS]
         separator, cells = max(splits, key=lambda split: len(split[1]))
         while cells and not cells[-1]:
@@ -43,7 +45,11 @@ class Header:
         return cls(separator, list(names))
 
     def matches(self, field: str, paths: tuple[str, ...]) -> list[str]:
-        """The columns that the user named for one of our fields; else the field's own; else those that could be it."""
+        """Return the columns that could hold a field.
+
+        These are the ones that the user named in `paths`, if any; else the one with the field's name; else those with a
+        synonym of it.
+        """
         own = {canonical(name): name for name in reversed(self.names)}
         if paths:
             found = [path if path in self.names else own.get(canonical(path)) for path in paths]
@@ -52,11 +58,14 @@ class Header:
         return [own[field]] if field in own else [name for name in self.names if canonical(name) in others]
 
     def known_columns(self) -> int:
-        """How many of our fields have a column."""
+        """Count the fields of a post, label or vocabulary entry that have a column here."""
         return sum(bool(self.matches(field, ())) for field in {*_OTHER_NAMES, *_OPTIONAL_FIELDS})
 
     def reader(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> Callable[[Record], Any]:
-        """What turns a row into a record with our names for its columns, or a Refused."""
+        """Return a function that turns a row into a record with our field names, or into a Refused.
+
+        Raises StreamerError if a `needed` field has no column, or could have several.
+        """
         renames = self._renames(needed, paths) if self.names else {}
         names = [renames.get(n) or (f"original_{n}" if n in renames.values() else n) for n in self.names]
         trimmed = [name for name in renames.values() if name not in paths.get("text", ("text",))]
@@ -81,7 +90,7 @@ class Header:
         return read
 
     def _renames(self, needed: tuple[str, ...], paths: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-        """The name by which the reader knows each column that it reads. Raises StreamerError if that is unclear."""
+        """Map each column that is read to its name in the record. Raises StreamerError if that is unclear."""
         renames: dict[str, str] = {}
         for field, wanted in paths.items():
             if not (columns := self.matches(field, wanted)):

@@ -1,4 +1,4 @@
-"""The user's rows with our columns added, as a CSV file that is safe to open in a spreadsheet."""
+"""This module writes the user's rows with our columns added, as a CSV file that is safe to open in a spreadsheet."""
 
 import csv
 import re
@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[+-]?\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
 def write_spreadsheet(
     out: IO[str], rows: Iterable[tuple[Record, Record]], labels: Iterable[str], separator: str
 ) -> None:
-    """Write each (row, event). They wait in a temporary file, since the last row may bring a new column."""
+    """Write each (row, event) as a CSV row. Rows wait in a temporary file, as the last may bring a new column."""
     columns: dict[str, Any] = {}
     ours = ["corrected_text", "corrections", "words", "spelling_errors", "sentiment", *(f"score_{x}" for x in labels)]
     with tempfile.TemporaryFile() as waiting:
@@ -35,18 +35,18 @@ def write_spreadsheet(
 
 
 def is_scored(columns: list[str]) -> bool:
-    """Whether a table with these columns was written by `write_spreadsheet`."""
+    """Tell whether a CSV file with these columns was written by `write_spreadsheet`."""
     return "corrected_text" in columns or "spelling_errors" in columns
 
 
 def scored_label_column(columns: list[str]) -> str | None:
-    """The column that holds our answers under a name that a person's labels could have."""
+    """Return the column that holds the model's answers but could be mistaken for a person's labels, if any."""
     is_theirs = "streamer_sentiment" in columns and "streamer_corrected_text" not in columns
     return "sentiment" if is_scored(columns) and not is_theirs else None
 
 
 def unguarded(cell: str) -> str:
-    """A cell as it was before it got an apostrophe to keep a spreadsheet from running it."""
+    """Remove the apostrophe that `write_spreadsheet` puts before a cell that looks like a formula."""
     return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
@@ -58,7 +58,7 @@ def _our_cells(event: Record) -> list[Any]:
 
 
 def _cell(value: Any) -> Any:
-    """An apostrophe goes before what a spreadsheet would run.
+    """Return a value as a cell, with an apostrophe before anything that a spreadsheet would run as a formula.
 
     >>> _cell("=1+1"), _cell("@acme hi"), _cell("-1.5")
     ("'=1+1", "'@acme hi", '-1.5')

@@ -1,4 +1,4 @@
-"""Splitting a table's lines into rows of cells, whether or not the program that wrote it quotes cells."""
+"""This module splits a CSV file's lines into rows of cells, whether or not the program that wrote it quotes cells."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -16,12 +16,14 @@ _CR_STAND_IN = "\udc0d"
 
 
 class _Quote(Enum):
+    """This says why a line did not parse: a quoted cell is still open, or text follows a closing quotation mark."""
+
     OPEN = 1
     STRAY = 2
 
 
 class RowSplitter:
-    """Turns lines into rows in linear time. It holds the lines of a row whose quoted cell has not ended yet."""
+    """A splitter turns lines into rows in linear time. It holds back the lines of a quoted cell until that ends."""
 
     def __init__(self, separator: str, width: int) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_RECORD_BYTES))
@@ -31,7 +33,7 @@ class RowSplitter:
         self._held_chars = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[tuple[int, Cells]]:
-        """The rows that these lines complete, each with the number of its first line."""
+        """Yield the rows that these lines complete, each with the number of its first line."""
         for number, line in lines:
             if self._held:
                 rest = self._parse('"' + line) if '"' in line else _Quote.OPEN
@@ -48,12 +50,12 @@ class RowSplitter:
                 yield number, cells if type(cells) is list and len(cells) == self._width > 1 else self._row(line, cells)
 
     def unclosed(self) -> list[tuple[int, Cells]]:
-        """The held lines as a row each, since their quotation mark opened no cell."""
+        """Release the held lines as a row each, for when their quotation mark turns out to open no cell."""
         held, self._held = self._held, []
         return [(number, self._row(line, self._parse(line))) for number, line in held]
 
     def _closed(self) -> list[tuple[int, Cells]]:
-        """The held lines as one row, unless they are whole rows that happen to start and end with a quotation mark."""
+        """Release the held lines as one row, unless they are whole rows that start and end with a quotation mark."""
         held, start = self._held, self._held[0][0]
         cells: Cells
         if self._is_unquoted_row(held[0][1]) and self._is_unquoted_row(held[-1][1]):
@@ -71,12 +73,12 @@ class RowSplitter:
         return [(start, cells)]
 
     def _is_unquoted_row(self, line: str) -> bool:
-        """A line that starts with a tab is more likely an indented part of a text."""
+        """Tell whether a line has all its columns if quotes are ignored. A leading tab is taken for indentation."""
         separator = self._separator
         return separator in _OFTEN_UNQUOTED and line.count(separator) == self._width - 1 > 0 and line[0] != separator
 
     def _row(self, text: str, cells: list[str] | _Quote) -> Cells:
-        """The parsed cells if they fit the header, or else the text split as if quotation marks meant nothing."""
+        """Return the parsed cells if they fit the header, or else the text split with quotation marks ignored."""
         if self._width == 1:  # With one column, a comma is only a comma.
             return [text] if isinstance(cells, _Quote) or "".join(cells[1:]).strip() else cells
         if isinstance(cells, list) and not (len(cells) < self._width and self._is_unquoted_row(text)):

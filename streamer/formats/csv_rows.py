@@ -1,4 +1,4 @@
-"""The rows of a CSV or TSV file as people save it: any common separator, a title above the header, empty rows."""
+"""This module reads CSV and TSV files as people save them: with any common separator, titles and empty rows."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -15,8 +15,8 @@ _TITLE_LINES = 30
 _EMPTY_ROW = SEPARATORS + ' "'
 
 
-def open_table(pieces: Iterable[str], field: str, paths: tuple[str, ...]) -> tuple[Header, Iterator[list[Row]]]:
-    """The header, which is the first line with a column for this field, and the rows below it.
+def open_csv(pieces: Iterable[str], field: str, paths: tuple[str, ...]) -> tuple[Header, Iterator[list[Row]]]:
+    """Return a CSV file's header, which is its first line with a column for `field`, and the rows below in batches.
 
     Raises StreamerError if there is no such line, or if it could as well be a row.
     """
@@ -45,7 +45,7 @@ def open_table(pieces: Iterable[str], field: str, paths: tuple[str, ...]) -> tup
 
 
 def _checked(seen: dict[int, Header], number: int, field: str, paths: tuple[str, ...]) -> Header:
-    """The header on this line. A text may be just "Review" too, so the line must not look like a row of data."""
+    """Return the header on this line, unless it could be a row of data whose text happens to be "Review"."""
     header = seen[number]
     as_wide = [above for above in seen if above < number and len(seen[above].names) >= len(header.names)]
     under_rows = number - 1 in as_wide or (len(as_wide) > 1 and len(header.names) > 1)
@@ -72,7 +72,7 @@ def _rows(header: Header, batches: Iterator[list[Line]]) -> Iterator[list[Row]]:
 
 
 def _record(header: Header, cells: Cells) -> Any:
-    """None for an empty row, or the header over again."""
+    """Return a row as a dict by column name, a Refused if it is bad, or None if it is empty or repeats the header."""
     if isinstance(cells, Refused):
         return cells
     whole, width = "".join(cells), len(header.names)

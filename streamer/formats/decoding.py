@@ -1,4 +1,4 @@
-"""JSON as feeds really write it, decoded to values that can be encoded again."""
+"""This module decodes JSON as feeds really write it, into values that can be encoded again."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _INTEGERS = range(-(2**63), 2**64)
 
 
 def decode(data: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
-    """Parse one record. Raises Refused."""
+    """Parse one JSON record of at most `limit` bytes. Raises Refused."""
     if len(data) > limit:
         raise record_too_large()
     try:
@@ -24,7 +24,7 @@ def decode(data: bytes, limit: int = MAX_RECORD_BYTES) -> Any:
     except orjson.JSONDecodeError:
         pass  # The standard library also takes NaN and half an emoji.
     else:
-        if _is_flat(value) or (type(value) is list and all(map(_is_flat, value))) or _is_tame(data):
+        if _is_flat(value) or (type(value) is list and all(map(_is_flat, value))) or _is_safe_for_orjson(data):
             return value
     try:
         return repaired(json.loads(text_of(data), strict=False))
@@ -40,13 +40,14 @@ def _is_flat(value: Any) -> bool:
     return _EXACT.issuperset(map(type, value.values())) if type(value) is dict else type(value) in _EXACT
 
 
-def _is_tame(data: bytes) -> bool:
-    """orjson rounds an integer past 64 bits, and reads deeper nesting than it can write."""
+def _is_safe_for_orjson(data: bytes) -> bool:
+    """Tell whether orjson's result is safe to use: it rounds integers past 64 bits, and reads deeper than it writes."""
     outline = data.translate(_OUTLINE)
     return _LONG_NUMBER not in outline and (len(data) < 2 * MAX_NESTING or outline.count(b"[") <= MAX_NESTING)
 
 
 def text_of(data: bytes) -> str:
+    """Decode UTF-8 bytes, with or without a byte-order mark. Raises Refused."""
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -54,7 +55,7 @@ def text_of(data: bytes) -> str:
 
 
 def repaired(value: Any, depth: int = 1) -> Any:
-    """A value with U+FFFD for each half emoji, and a string for each integer past 64 bits."""
+    """Return a copy that orjson can encode: a lone surrogate becomes U+FFFD, and an integer past 64 bits a string."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
     if isinstance(value, int):
@@ -69,14 +70,16 @@ def repaired(value: Any, depth: int = 1) -> Any:
 
 
 def check_decoded(text: str) -> None:
-    """Refuse a piece of a file that holds bytes which its encoding could not decode."""
+    """Raise Refused if a file's text holds the mark that `read_pieces` leaves for bytes it could not decode."""
     if not text.isascii() and _SURROGATE.search(text):
         raise Refused(Reason.BAD_UTF8, "some bytes are not valid in the file's encoding")
 
 
 def bad_json(error: ValueError) -> Refused:
+    """Return the refusal for a JSON parser's error."""
     return Refused(Reason.BAD_JSON, f"not valid JSON ({getattr(error, 'msg', 'a number is too long')})")
 
 
 def too_deep() -> Refused:
+    """Return the refusal for a record that is nested past the limit."""
     return Refused(Reason.TOO_DEEP, f"the record is nested more than {MAX_NESTING} deep")

@@ -1,4 +1,4 @@
-"""Taking values out of a record by dotted path, and putting a record in streamer's own form together."""
+"""These helpers take values out of a record by dotted path, and assemble a record in streamer's own form."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ from streamer.records.values import ABSENT, Record, is_null
 
 
 def canonical(name: str) -> str:
-    """A field's name however it was typed: `Created At` is `created_at`."""
+    """Normalise a field's name, so that `Created At` becomes `created_at`."""
     return "_".join(name.casefold().replace("-", " ").split())
 
 
@@ -24,24 +24,24 @@ def take(record: Any, path: str, absent: Any = None) -> Any:
 
 
 def take_first(record: Record, first: str, second: str) -> Any:
-    """The first of two fields that is not null. Both are removed, being forms of the same thing."""
+    """Remove two alternative fields, and return the first that is not null."""
     value, other = record.pop(first, None), record.pop(second, None)
     return other if value is None else value
 
 
 def take_text(record: Any, *paths: str) -> Any:
-    """Remove each form of one text, and return the first that is not empty. Null is empty, and absent is None."""
+    """Remove each form of one text, and return the first that is not empty. Null gives "", and no field gives None."""
     texts = ["" if is_null(text) else text for path in paths if (text := take(record, path, ABSENT)) is not ABSENT]
     return next((text for text in texts if text != ""), "" if texts else None)
 
 
 def objects(value: Any) -> list[Record]:
-    """The objects in what should be a list of them."""
+    """Return the JSON objects in a list, or none if the value is not a list."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def joined_text(parts: list[Any], clean: Callable[[str], str] = str) -> Any:
-    """A title and a body as one text. If a part is not a string, that part, for the post's reader to refuse."""
+    """Join a title and a body with a line break. A part that is not a string is returned instead, to be refused."""
     text = None
     for part in parts:
         if isinstance(part, str):
@@ -52,14 +52,14 @@ def joined_text(parts: list[Any], clean: Callable[[str], str] = str) -> Any:
 
 
 def joined_id(parts: list[Any]) -> Any:
-    """Several values as one id, or None if one is missing."""
+    """Join several values into one id with slashes, or return None if one is missing."""
     if len(parts) == 1:
         return parts[0]
     return None if None in parts or "" in parts else "/".join(map(str, parts))
 
 
 def with_fields(rest: Record, ours: Record) -> Record:
-    """`rest` with our fields set. A value of its own under one of those names is kept as `original_<name>`.
+    """Set our fields in `rest` and return it. A value that it had under such a name moves to `original_<name>`.
 
     A text of None was not found, and is left out, since null would read as an empty text.
     """
@@ -73,5 +73,5 @@ def with_fields(rest: Record, ours: Record) -> Record:
 
 
 def platform_post(rest: Record, *, id: Any, created_at: Any, text: Any, lang: Any = None) -> Record:
-    """As `with_fields`, where none of our names can be trusted to mean what it means to us."""
+    """Assemble a platform's post. The payload's own `source` and the like are kept as `original_<name>`."""
     return with_fields(rest, {"id": id, "source": None, "created_at": created_at, "lang": lang, "text": text})

@@ -1,4 +1,4 @@
-"""A file's text, piece by piece as it arrives, decompressed if its name says so."""
+"""This module reads a file's text piece by piece as it arrives, and decompresses it if its name says so."""
 
 import codecs
 import gzip
@@ -27,15 +27,16 @@ codecs.register_error("streamer.mark", lambda error: ("\udcff", error.end))
 def read_pieces(
     path: Path, encoding: str, on_bytes: Callable[[int], None], on_damage: Callable[[str], None]
 ) -> Iterator[str]:
-    """Lines end in \\n, and bytes that cannot be decoded are marked with a lone surrogate.
+    """Yield a file's text in pieces, with \\n for each line end and a lone surrogate for bytes that do not decode.
 
-    `on_bytes` hears how many more bytes of the file were read. A damaged archive gives what it can, then `on_damage`.
+    `on_bytes` is called with the number of further bytes read. A damaged archive yields what it can, and `on_damage` is
+    called with the cause.
     """
     return _with_line_feeds(_decoded(path, encoding, on_bytes, on_damage))
 
 
 def _with_line_feeds(pieces: Iterable[str]) -> Iterator[str]:
-    """A lone carriage return ends a line only in a file whose lines end so. In any other it is part of a text."""
+    """Normalise line ends. A lone carriage return is one only in a file whose lines end so, and is otherwise text."""
     held, ends_in_cr = "", None
     for piece in chain(pieces, [None]):
         text, held = held + (piece or ""), ""
@@ -76,7 +77,7 @@ def _decoded(
 
 
 def _decompressed(file: Any, suffix: str) -> tuple[Any, tuple[type[Exception], ...]]:
-    """The file's content, and the errors that mean it is damaged."""
+    """Return a stream of the file's content, and the exceptions that mean it is damaged."""
     if suffix == ".gz":
         return gzip.open(file), (EOFError, gzip.BadGzipFile, zlib.error)
     if suffix == ".zst":

@@ -1,4 +1,4 @@
-"""Posts, labels and vocabulary entries from the user's files, in batches and in constant memory."""
+"""This module reads posts, labels and vocabulary entries from the user's files, in batches and in constant memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from streamer.errors import StreamerError
 from streamer.formats.csv_header import Header
-from streamer.formats.csv_rows import open_table
+from streamer.formats.csv_rows import open_csv
 from streamer.formats.decoding import repaired
 from streamer.formats.file_text import COMPRESSED, STDIN, read_pieces
 from streamer.formats.reader import Reader
@@ -33,7 +33,7 @@ OTHER_FORMATS = {
 
 
 class Files:
-    """Files read in order; `-`, or no file at all, is standard input.
+    """This is a command's input: files that are read in order. `-`, or no file at all, is standard input.
 
     A bad row goes to `on_bad_row` with its file and line, and the other rows go on. A file that cannot be read at all
     raises StreamerError.
@@ -50,16 +50,17 @@ class Files:
         self.skipped = 0
         """How many records were a feed's deletes and notices."""
         self.name: str | None = None
-        """Of the file being read, unless that is standard input."""
+        """The name of the file being read, unless that is standard input."""
         self.header: Header | None = None
-        """Of the table being read."""
+        """The header of the CSV file being read."""
         self._reader, self._on_bad_row, self._on_bytes = Reader(layout), on_bad_row, on_bytes
 
     def posts(self) -> Iterator[list[Post]]:
+        """Yield the posts in batches. One with no id gets one from its file, line and content."""
         return self._batches(("text",), self._posts)
 
     def posts_with_rows(self) -> Iterator[list[tuple[Post, Record]]]:
-        """Each post with the row that it came from, as that was written."""
+        """Yield batches of posts, each with the row that it came from, as that was written."""
 
         def read(value: Any, name: str, line: int) -> list[tuple[Post, Record]]:
             row = (
@@ -71,15 +72,15 @@ class Files:
         return self._batches(("text",), read)
 
     def labels(self, check: Callable[[Label], Any] = lambda label: None) -> Iterator[list[Label]]:
-        """Labels and retractions. `check` may refuse one, which makes it a bad row."""
+        """Yield labels and retractions in batches. `check` may raise Refused, which makes a label a bad row."""
         return self.records(("text", "label"), lambda record: self._label(record, check))
 
     def retractions(self) -> Iterator[list[Label]]:
-        """What retracts each label in the files."""
+        """Yield a retraction for each label in the files, in batches."""
         return self.records(("text",), lambda record: self._label(record | {"label": None}, lambda label: None))
 
     def entries(self, read_entry: Callable[[Record], Entry]) -> Iterator[list[Entry]]:
-        """Vocabulary records, or one word or phrase a line."""
+        """Yield vocabulary entries in batches, from records or from one word or phrase a line."""
 
         def read(value: Any, name: str, line: int) -> list[Entry]:
             if isinstance(value, dict) and value.keys() == {"text"} and isinstance(value["text"], str):  # A line
@@ -91,7 +92,10 @@ class Files:
         return self._batches(("word",), read)
 
     def records(self, needed: tuple[str, ...], read: Callable[[Record], T]) -> Iterator[list[T]]:
-        """What `read` makes of each record; it may raise Refused. A table must have a column for each needed field."""
+        """Yield batches of what `read` makes of each record.
+
+        `read` may raise Refused, which makes a bad row. A CSV file must have a column for each `needed` field.
+        """
         return self._batches(needed, lambda value, *_: [read(record) for record in self._reader.records(value)])
 
     def _label(self, record: Record, check: Callable[[Label], Any]) -> Label:
@@ -147,12 +151,13 @@ class Files:
             yield from text_rows(pieces) if kind == "text" else json_rows(pieces)
             return
         field, paths = needed[0], self._reader.paths
-        self.header, batches = open_table(pieces, field, paths.get(field, ()))
+        self.header, batches = open_csv(pieces, field, paths.get(field, ()))
         read = self.header.reader(needed, paths)
         for rows in batches:
             yield [(line, read(row) if type(row) is dict else row) for line, row in rows]
 
     def _kind(self, path: Path, opening: str, field: str) -> str:
+        """Choose "csv", "text" or "json" for a file, from --format, its name and its opening text."""
         suffix = Path(path.name.lower().removesuffix(COMPRESSED[0]).removesuffix(COMPRESSED[1])).suffix
         if suffix in OTHER_FORMATS:
             raise StreamerError(f"streamer does not read {suffix} files: save it as CSV or JSON Lines")
@@ -161,7 +166,7 @@ class Files:
         kind = _KINDS.get(suffix, "json")
         if field == "word" and kind == "json" and not opening.lstrip().startswith("["):
             kind = "text"
-        if kind == "text":  # Excel saves tab-separated tables as .txt.
+        if kind == "text":  # Excel saves tab-separated files as .txt.
             first = (Header.of(line) for line in opening.split("\n", 5)[:5] if "\t" in line)
             if any(header.matches(field, self._reader.paths.get(field, ())) for header in first):
                 return "csv"

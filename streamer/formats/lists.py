@@ -1,4 +1,4 @@
-"""Records that come as a list: from Python, or in an HTTP request."""
+"""This module reads records that come as a list, from Python or in an HTTP request."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
@@ -12,7 +12,11 @@ T = TypeVar("T")
 
 
 def read_all(records: Iterable[Any], what: str, field: str, read: Callable[[Record, int], T]) -> list[T]:
-    """What `read` makes of a copy of each record and its index. A string stands for a record with only this field."""
+    """Return what `read` makes of a copy of each record and its index.
+
+    A string stands for a record that has only `field`. Raises Refused for the first bad record, naming it by `what` and
+    its index.
+    """
     if isinstance(records, (str, bytes, dict)):
         raise TypeError(f"Pass a list, also for a single {what}.")
     items: list[T] = []
@@ -29,6 +33,7 @@ def read_all(records: Iterable[Any], what: str, field: str, read: Callable[[Reco
 
 
 def read_post_at(record: Record, index: int) -> Post:
+    """Read the post at this index of a list. If it has no id, it gets one from the index and its content."""
     post = read_post(record)
     post.id = post.id or place_id(str(index), post)
     return post

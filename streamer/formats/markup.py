@@ -1,4 +1,4 @@
-"""Plain text from the HTML and entities in feeds."""
+"""This module removes the HTML tags and entities that platforms put in a post's text."""
 
 import html
 import re
@@ -12,22 +12,22 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 def unescape(text: str) -> str:
-    """Only entities that end in a semicolon: a link's `?a=1&copy=2` is not a copyright sign."""
+    """Replace each entity with its character. It must end in a semicolon, so a link's `?a=1&copy=2` is left alone."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def review_text(text: str) -> str:
-    """Reviews are plain text but for their line breaks and entities."""
+    """Return a review with its `<br>` tags and entities replaced. Any other `<` is the writer's own."""
     return unescape(_LINE_BREAK.sub("\n", text) if "<" in text else text)
 
 
 def amazon_text(text: str) -> str:
-    """A review without its videos and pictures, and with each link to a product as the product's name."""
+    """Return an Amazon review without its videos and pictures, and with each product link as the product's name."""
     return review_text(_AMAZON_EMBED.sub(r"\1", _AMAZON_TAG.sub("", text)))
 
 
 def html_text(content: str) -> str:
-    """Inline tags leave no space, as Mastodon splits a link or a mention over several.
+    """Return the text of some HTML. Inline tags leave no space, as Mastodon splits a link or mention over several.
 
     >>> html_text('<p>Hi <a href="x">@<span>jo</span></a></p><p>1 &lt; 2</p>')
     'Hi @jo\\n1 < 2'

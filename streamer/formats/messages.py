@@ -1,4 +1,4 @@
-"""Decoding the value of a Kafka record into posts, or into a record in streamer's own form."""
+"""This module decodes the value of a Kafka record into posts, or into a record in streamer's own form."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -14,16 +14,16 @@ OWN_FORM: list[tuple[str, bytes | None]] = [("streamer.format", b"json")]
 
 
 class Message(Protocol):
-    """What decoding needs of a Kafka record."""
+    """A message is the part of a Kafka record that decoding needs."""
 
     value: bytes
     headers: Sequence[Any]
 
 
 def posts_in(message: Message, reader: Reader) -> list[Post]:
-    """The posts in a record of a topic with this reader's layout. Raises Refused or Skipped."""
+    """Return the posts in a record of a topic with this reader's layout. Raises Refused or Skipped."""
     value = message.value
-    if reader.is_plain:
+    if reader.is_own_form:
         return reader.posts(decode(value))
     if OWN_FORM[0] in message.headers:
         return OWN_FORM_READER.posts(decode(value))
@@ -37,5 +37,5 @@ def posts_in(message: Message, reader: Reader) -> list[Post]:
 
 
 def record_in(value: bytes) -> Record:
-    """The label or vocabulary record in a value. Raises Refused."""
+    """Return the label or vocabulary record in a Kafka record's value. Raises Refused."""
     return OWN_FORM_READER.records(decode(value))[0]

@@ -1,4 +1,7 @@
-"""Each platform's payload as records in streamer's own form. A reader raises Skipped for what is not a post."""
+"""This module converts each platform's payloads to records in streamer's own form.
+
+Each function modifies the payload that it is given, and raises Skipped for one that is not a post.
+"""
 
 import re
 from collections.abc import Callable
@@ -17,6 +20,7 @@ _REMOVED = re.compile(r"\[ ?(deleted|removed)( by (reddit|user|moderator)\b.*| )
 
 
 def twitter_v1(tweet: Record) -> list[Record]:
+    """Convert a tweet of Twitter's v1.1 API."""
     if "delete" in tweet:
         raise Skipped(Skip.DELETE)
     if len(tweet) == 1 and tweet.keys() <= _TWITTER_NOTICES:
@@ -25,6 +29,7 @@ def twitter_v1(tweet: Record) -> list[Record]:
 
 
 def twitter_v2(response: Record) -> list[Record]:
+    """Convert a response of X's v2 API, which holds one tweet or a page of them. Raises Refused for a huge page."""
     data = response.pop("data", None)
     if data is None:
         if "text" not in response and ("errors" in response or "meta" in response):
@@ -51,7 +56,7 @@ def _tweet(tweet: Record, tweet_id: Any, text: Any) -> Record:
 
 
 def bluesky(message: Record) -> list[Record]:
-    """Jetstream v1 has the commit under `commit` and the author beside it; v2 has both under `payload`."""
+    """Convert a Jetstream message. In v1 the commit is under `commit`; in v2 it and its author are under `payload`."""
     author = _object(message.get("payload", message))
     commit = _object(author.get("commit", author))
     if commit.get("collection") != _BLUESKY_POST:
@@ -66,6 +71,7 @@ def bluesky(message: Record) -> list[Record]:
 
 
 def mastodon(status: Record) -> list[Record]:
+    """Convert a Mastodon status, with or without its WebSocket envelope. A boost gives the original's text."""
     if "event" in status:
         if status["event"] not in ("update", "status.update"):
             raise Skipped(Skip.DELETE if status["event"] == "delete" else Skip.NOT_A_POST)
@@ -78,6 +84,7 @@ def mastodon(status: Record) -> list[Record]:
 
 
 def reddit(item: Record) -> list[Record]:
+    """Convert a Reddit comment or submission, leaving out a title or body that was removed."""
     if "kind" in item and isinstance(item.get("data"), dict):
         item = item["data"]
     kind = "t3" if item.get("title") else "t1"  # A submission and a comment can share an id.
@@ -92,6 +99,7 @@ def reddit(item: Record) -> list[Record]:
 
 
 def amazon(review: Record) -> list[Record]:
+    """Convert a review from either of the Amazon review dumps."""
     post_id = joined_id([review.get("reviewerID") or review.get("user_id"), review.get("asin")])
     parts = [take_text(review, "summary", "title"), take_text(review, "reviewText", "text")]
     text = joined_text(parts, amazon_text)
@@ -101,6 +109,7 @@ def amazon(review: Record) -> list[Record]:
 
 
 def yelp(review: Record) -> list[Record]:
+    """Convert a review from the Yelp data set."""
     text = joined_text([take_text(review, "text")], review_text)
     return [platform_post(review, id=take(review, "review_id"), created_at=take(review, "date"), text=text)]
 

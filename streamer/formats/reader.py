@@ -1,4 +1,4 @@
-"""From a decoded value in the user's layout to records in streamer's own form. Files and topics share this."""
+"""This module maps decoded JSON in the user's layout to streamer's own form, for files and topics alike."""
 
 from typing import Any
 
@@ -14,6 +14,8 @@ _OUR_NAMES = {*POST_FIELDS, "label", "batch", "word", "replacement", "remove"}
 
 
 class Reader:
+    """A reader applies one layout, which is a platform's format or the user's field paths, to decoded JSON values."""
+
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.platform = PLATFORMS.get(layout.format or "")
@@ -28,11 +30,11 @@ class Reader:
         paths = {name: (path,) for name, path in single.items() if path}
         self.paths = {name: p for name, p in (("text", layout.text_field), ("id", layout.id_field)) if p} | paths
         """The user's paths for each of our fields."""
-        self.is_plain = not (self.platform or self.paths or layout.format == "text")
-        """Records are in our own form already."""
+        self.is_own_form = not (self.platform or self.paths or layout.format == "text")
+        """Whether records are in our own form already, and need no mapping."""
 
     def records(self, value: Any) -> list[Record]:
-        """Takes over the value. Most hold one post, but a page of search results holds many.
+        """Return the records in a value, which is modified. Most hold one, but a page of search results holds many.
 
         Raises Refused, or Skipped for a feed's deletes and notices.
         """
@@ -46,8 +48,8 @@ class Reader:
         return [with_whole_text(record if "text" in record else _in_our_case(record))]
 
     def posts(self, value: Any) -> list[Post]:
-        """As `records`, read as posts."""
-        if self.is_plain and type(value) is dict and "text" in value and WHOLE_TEXT_FIELDS.isdisjoint(value):
+        """Return the posts in a value, which is modified. Raises as `records` does."""
+        if self.is_own_form and type(value) is dict and "text" in value and WHOLE_TEXT_FIELDS.isdisjoint(value):
             return [read_post(value, self.source, self.layout.date_order)]
         return [read_post(record, self.source, self.layout.date_order) for record in self.records(value)]
 
@@ -66,7 +68,7 @@ class Reader:
 
 
 def _in_our_case(record: Record) -> Record:
-    """`Text` and `ID` as `text` and `id`."""
+    """Rename fields such as `Text` and `ID` to `text` and `id`."""
     for name in list(record):
         if isinstance(name, str) and (ours := canonical(name)) in _OUR_NAMES and ours not in record:
             record[ours] = record.pop(name)

@@ -1,6 +1,6 @@
-"""The rows of a text, JSON Lines or JSON file, from its text as that arrives.
+"""This module splits a text, JSON Lines or JSON file into rows as its text arrives.
 
-Each reader yields a list of rows for each piece of text, so that a live pipe is answered at once.
+Each function yields a list for each piece of text, so that a live pipe is answered at once.
 """
 
 import json
@@ -26,7 +26,7 @@ _parse_start = json.JSONDecoder(strict=False).raw_decode
 
 
 def numbered_lines(pieces: Iterable[str], number: int = 1) -> Iterator[list[Line]]:
-    """The lines that are not empty. One past the record limit is cut to just over it, and so never held whole."""
+    """Yield the lines that are not empty, with their numbers. One past the record limit is cut to just over it."""
     unfinished = ""
     for piece in pieces:
         text = _EMPTY_LINES.sub("", unfinished + piece, 1)
@@ -41,11 +41,12 @@ def numbered_lines(pieces: Iterable[str], number: int = 1) -> Iterator[list[Line
 
 
 def text_rows(pieces: Iterable[str]) -> Iterator[list[Row]]:
+    """Yield a row with a `text` field for each line that is not blank."""
     return _line_rows(numbered_lines(pieces), _text_row)
 
 
 def json_rows(pieces: Iterable[str]) -> Iterator[list[Row]]:
-    """One value a line, unless the file opens with an array or an object laid out over several lines."""
+    """Yield a row for each JSON value: one a line, unless the file opens with an array or a multi-line object."""
     pieces, opening, number = iter(pieces), "", 1
     for piece in pieces:
         opening += piece
@@ -61,12 +62,13 @@ def json_rows(pieces: Iterable[str]) -> Iterator[list[Row]]:
 
 
 def _line_rows(batches: Iterable[list[Line]], read: Callable[[str], Any]) -> Iterator[list[Row]]:
-    """Blank lines are passed over, but a line that was cut may not have been blank."""
+    """Read each line that is not blank. A line that was cut is read too, as its rest may not have been blank."""
     for lines in batches:
         yield [(number, read(line)) for number, line in lines if not line.isspace() or len(line) > MAX_RECORD_BYTES]
 
 
 def json_row(line: str) -> Any:
+    """Return the JSON value on a line, or a Refused."""
     try:
         try:
             data = line.encode()
@@ -86,7 +88,7 @@ def _text_row(line: str) -> Any:
 
 
 def _spanning_rows(pieces: Iterator[str], number: int) -> Iterator[list[Row]]:
-    """After a broken value, reading goes on at the next object that is indented no deeper."""
+    """Yield JSON values that may span lines. After a broken one, resume at the next object indented no deeper."""
     text, line_start, resume = "", 0, None
     for piece in chain(pieces, [None]):
         text, at, rows = text + (piece or ""), 0, list[Row]()
@@ -118,7 +120,7 @@ def _spanning_rows(pieces: Iterator[str], number: int) -> Iterator[list[Row]]:
 
 
 def _value_at(text: str, start: int, final: bool) -> tuple[int | None, str | Refused]:
-    """The length and text of the value that starts here. The length is None if more text could complete the value.
+    """Return the length and text of the value that starts here. The length is None if more text could complete it.
 
     A broken value gives a Refused, and a length that is known to lie inside it and need not be parsed again.
     """

@@ -1,4 +1,4 @@
-"""A tweet's whole text. Its `text` field is cut short if the tweet is long, or is a retweet."""
+"""This module finds a tweet's whole text, since its `text` field is cut short if it is long or is a retweet."""
 
 from collections.abc import Mapping
 from copy import copy, deepcopy
@@ -11,7 +11,7 @@ WHOLE_TEXT_FIELDS = frozenset({"extended_tweet", "note_tweet", "retweeted_status
 
 
 def own_text(tweet: Record) -> Any:
-    """The longest form of a v2 tweet's own text, which is left in place."""
+    """Return the longest form of a v2 tweet's own text, without modifying the tweet."""
     return _take_own_text(tweet | {"note_tweet": copy(tweet.get("note_tweet"))})
 
 
@@ -25,7 +25,7 @@ def take_whole_text(tweet: Record, included: Mapping[str, Any] = {}) -> Any:
 
 
 def with_whole_text(record: Record) -> Record:
-    """A record in our own form, with the whole text in place of the cut one if it is a raw tweet."""
+    """Return a record in our own form, with the whole text in place of the cut one if it is a raw tweet."""
     fields = WHOLE_TEXT_FIELDS.intersection(record)
     # With `original_text` or `full_text` beside it, `text` was put there by a layout and is not the tweet's.
     if fields and "text" in record and "original_text" not in record and "full_text" not in record:

@@ -1,1 +1,1 @@
-"""What runs the service on one machine with nothing else set up: a Kafka node, and a feed to play."""
+"""This package runs Kafka and a sample feed on one machine, so that the service can be tried with no other set-up."""

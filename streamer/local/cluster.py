@@ -1,4 +1,4 @@
-"""Three Apache Kafka nodes on loopback, for trying out what happens when a broker fails."""
+"""This module runs three Apache Kafka nodes on loopback, for trying out what happens when a broker fails."""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -19,7 +19,7 @@ _REPLICATED = {
 
 
 class LocalCluster:
-    """A cluster in which each node is a broker and a controller, and holds a replica of every partition.
+    """This is a Kafka cluster whose nodes are each a broker and a controller, with a replica of every partition.
 
     It runs for as long as its context. Any one node may be stopped or killed, and started again.
     """
@@ -59,7 +59,7 @@ class LocalCluster:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        """The nodes are killed: the last to stop would wait in vain for the others to take over its partitions."""
+        """Kill the nodes, since the last to stop would wait in vain for the others to take over its partitions."""
         for node in self.nodes:
             node.kill()
 

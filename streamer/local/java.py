@@ -1,4 +1,4 @@
-"""A Java runtime and Kafka's jars."""
+"""This module finds or fetches a Java runtime and Kafka's jars."""
 
 import os
 import re
@@ -18,7 +18,7 @@ _OLDEST_JAVA = 17
 
 
 def find_java(say: Callable[[str], None]) -> str:
-    """The machine's Java if it is new enough, else one that cjdk fetches and caches."""
+    """Return the path of the machine's Java if it is new enough, else of one that cjdk fetches and caches."""
     home = os.environ.get("JAVA_HOME")
     for java in (home and shutil.which("java", path=Path(home) / "bin"), shutil.which("java")):
         if java and _version(java) >= _OLDEST_JAVA:
@@ -36,7 +36,7 @@ def find_java(say: Callable[[str], None]) -> str:
 
 
 def kafka_classpath(say: Callable[[str], None]) -> str:
-    """Resolved from Maven coordinates the first time, and found again with no network."""
+    """Return the class path of Kafka's jars, which are fetched from Maven Central the first time and then cached."""
     cache = platformdirs.user_cache_path("streamer") / "kafka"
     listing = cache / f"{KAFKA_VERSION}.classpath"
     jars = listing.read_text().splitlines() if listing.exists() else []

@@ -1,4 +1,4 @@
-"""One Apache Kafka node on loopback. `streamer broker`, the demo, the tests and the benchmarks all start it here."""
+"""This module runs one Apache Kafka node on loopback, for `streamer broker`, the demo, tests and benchmarks."""
 
 import ctypes
 import signal
@@ -34,18 +34,22 @@ _PR_SET_PDEATHSIG = 1
 
 
 def free_port() -> int:
+    """Return a loopback port that nothing listens on at the moment."""
     with socket.create_server((HOST, 0)) as server:
         return int(server.getsockname()[1])
 
 
 def die_with_parent() -> None:
-    """As a `preexec_fn`: on Linux, end the child even if the parent is killed outright."""
+    """Have Linux kill this process when its parent dies, even by SIGKILL. Pass it as a child's `preexec_fn`."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 class LocalKafka:
-    """Its data stays in `folder`, and outlives a restart. As a context manager, it starts and stops."""
+    """This is one Kafka node in a child process. As a context manager, it starts and stops.
+
+    Its data stays in `folder`, and outlives a restart. `say` is called with progress messages for the user.
+    """
 
     def __init__(
         self,
@@ -73,7 +77,7 @@ class LocalKafka:
         self.stop()
 
     def start(self) -> None:
-        """Returns once the node takes connections. Raises StreamerError, which says what to do."""
+        """Start the node and wait until it takes connections. Raises StreamerError, which says what to do."""
         self.launch()
         self.wait_until_listening()
 
@@ -97,7 +101,7 @@ class LocalKafka:
         self.process = self._spawn([*java, "kafka.Kafka", config])
 
     def wait_until_listening(self) -> None:
-        """Kill the node if it does not come up."""
+        """Wait until a launched node answers. If it does not, kill it and raise StreamerError."""
         try:
             self._wait_for_an_answer()
         except BaseException:
@@ -105,6 +109,7 @@ class LocalKafka:
             raise
 
     def stop(self) -> None:
+        """Stop the node cleanly, or kill it if that takes too long."""
         self.process.terminate()
         try:
             self.process.wait(_STOP_SECONDS)
@@ -112,6 +117,7 @@ class LocalKafka:
             self.kill()
 
     def kill(self) -> None:
+        """End the node at once, as a crash would."""
         self.process.kill()
         self.process.wait()
 
@@ -121,7 +127,7 @@ class LocalKafka:
         raise self.failure()
 
     def failure(self) -> StreamerError:
-        """Why the node ended by itself."""
+        """Return an error that says, from the node's log, why it ended by itself."""
         lines = self.log.read_text(errors="replace").splitlines()
         if any("Failed to acquire lock" in line for line in lines):
             return StreamerError(f"Another Kafka is using {self.folder}. Stop it, or choose another --data-dir.")
@@ -129,7 +135,7 @@ class LocalKafka:
         return StreamerError(f"Kafka stopped: {cause[:300]}. Its log is {self.log}.")
 
     def _spawn(self, command: list[str]) -> subprocess.Popen[bytes]:
-        """In a session of its own, so that Ctrl-C reaches only us, and Kafka is the last to stop."""
+        """Start a process in a session of its own, so that Ctrl-C reaches only us and Kafka is the last to stop."""
         with self.log.open("ab") as log:
             return subprocess.Popen(
                 command,
@@ -156,7 +162,7 @@ class LocalKafka:
         return str(path)
 
     def _wait_for_an_answer(self) -> None:
-        """Kafka binds the port early but answers only once it has started, so ask it for its API versions."""
+        """Ask for Kafka's API versions until it answers, since it binds its port well before it has started."""
         request, deadline = bytes.fromhex("0000000a 0012 0000 00000000 ffff"), time.monotonic() + _START_SECONDS
         while self.process.poll() is None:
             if time.monotonic() > deadline:
@@ -172,6 +178,6 @@ class LocalKafka:
 
 
 def _escaped(value: object) -> str:
-    """Java reads a properties file as Latin-1, with backslash escapes in UTF-16."""
+    """Escape a value for a properties file, which Java reads as Latin-1 with backslash escapes in UTF-16."""
     units = memoryview(str(value).encode("utf-16")).cast("H")[1:]
     return "".join(chr(unit) if 32 <= unit < 127 and unit != ord("\\") else f"\\u{unit:04x}" for unit in units)

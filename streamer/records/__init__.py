@@ -1,1 +1,1 @@
-"""Posts, labels, vocabulary entries, refusals and limits, as plain data."""
+"""This package defines posts, labels, vocabulary entries, refusals and limits, as data with no I/O."""

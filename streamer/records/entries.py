@@ -1,4 +1,4 @@
-"""A vocabulary entry, and how it is checked and read from a record."""
+"""This module defines a vocabulary entry, and reads one from a record."""
 
 from typing import NamedTuple
 
@@ -7,18 +7,19 @@ from streamer.records.values import Record
 
 
 class Entry(NamedTuple):
-    """A word or phrase to protect, to correct always to its replacement, or to remove from the vocabulary."""
+    """An entry is a word or phrase to protect, to correct always to a replacement, or to remove from the vocabulary."""
 
     word: str
     replacement: str | None = None
     remove: bool = False
 
     def record(self) -> Record:
+        """Return the record that reads back as this entry."""
         return {name: value for name, value in self._asdict().items() if value}
 
 
 def read_entry(record: Record) -> Entry:
-    """The entry in a record. Raises Refused."""
+    """Check a record and return its vocabulary entry. Raises Refused."""
     word, replacement, remove = record.get("word"), record.get("replacement") or None, record.get("remove") or False
     if not isinstance(word, str) or not 0 < len(word.strip()) <= MAX_NAME_CHARS:
         raise Refused(Reason.BAD_ENTRY, f"word must be a string of 1 to {MAX_NAME_CHARS:,} characters", "word")

@@ -1,4 +1,4 @@
-"""A label, and how it is checked and read from a feedback record."""
+"""This module defines a label, and reads one from a feedback record."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from streamer.records.values import ABSENT, UNKNOWN_SOURCE, Record, read_name, r
 
 
 class Label(NamedTuple):
-    """The class that someone gave to a post, or its retraction."""
+    """A label is the class that someone gave to a post, or the retraction of that class."""
 
     source: str
     id: str
@@ -19,13 +19,13 @@ class Label(NamedTuple):
     fields: Record
 
     def record(self) -> Record:
-        """The record that reads back as this label."""
+        """Return the record that reads back as this label."""
         text = {"text": self.text} if self.label else {}
         return {"source": self.source, "id": self.id, **text, "label": self.label, **self.fields}
 
 
 def read_label(record: Record, source: str | None = None) -> Label:
-    """Take a label out of the record, in lower case and without surrounding spaces. Raises Refused."""
+    """Take a label out of a record, whose rest becomes its `fields`. The class is put in lower case. Raises Refused."""
     stated, text = record.pop("label", ""), record.pop("text", ABSENT)
     label = None if stated is None else read_name(stated, "label", Reason.UNKNOWN_LABEL).strip().casefold()
     if label == "":
@@ -41,7 +41,7 @@ def read_label(record: Record, source: str | None = None) -> Label:
 
 
 def check_label(label: Label, known: Sequence[str]) -> Label:
-    """Return the label, or raise Refused if it is not one of a model's."""
+    """Return the label, or raise Refused if its class is not among the `known` ones."""
     if label.label and label.label not in known and label.label not in map(str.casefold, known):
         raise Refused(Reason.UNKNOWN_LABEL, f"the label {label.label[:40]!r} is not one of {', '.join(known)}", "label")
     return label

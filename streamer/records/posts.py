@@ -1,4 +1,4 @@
-"""A post, and how it is checked and read from a record in streamer's own form."""
+"""This module defines a post, and reads one from a record in streamer's own form."""
 
 import zlib
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _NO_LANGUAGE = {"", "und", "unknown", "zxx", "mul", "art", "qam", "qct", "qht", 
 
 @dataclass(slots=True)
 class Post:
-    """A tweet, review or other text to enrich."""
+    """A post is a tweet, review or other text to enrich."""
 
     id: str
     """Empty until the caller derives one from the record's place, if the record has none."""
@@ -30,7 +30,7 @@ class Post:
     meta: Record
 
     def record(self) -> Record:
-        """The record that reads back as this post."""
+        """Return the record that reads back as this post."""
         return {name: value for name in POST_FIELDS if (value := getattr(self, name)) is not None} | self.meta
 
 
@@ -59,7 +59,7 @@ def read_post(record: Record, source: str | None = None, date_order: str | None 
 
 
 def place_id(place: str, post: Post) -> str:
-    """The id of a post that has none and is not on a topic: where it stands, and a checksum of what it says."""
+    """Derive an id for a post that has none, from its place in a file or list and a checksum of its content."""
     checksum = zlib.crc32(post.text.encode(errors="surrogatepass"))
     if post.meta or post.created_at:
         checksum = zlib.crc32(repr((post.created_at, post.meta)).encode(), checksum)
@@ -75,7 +75,7 @@ def _language(stated: str) -> str | None:
 
 
 def _best_language(stated: Any) -> str | None:
-    """From a list of languages: English if it is among them, else the first."""
+    """Choose from a list of languages: English if it is among them, else the first."""
     names = stated if isinstance(stated, list) else []
     languages = [
         language for name in names if isinstance(name, str) and (language := _language(name[:_LONGEST_LANGUAGE]))

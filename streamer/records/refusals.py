@@ -1,4 +1,4 @@
-"""The limits on input, and the fixed list of reasons for which a record is refused or skipped."""
+"""This module holds the limits on input, and the fixed lists of reasons for which a record is refused or skipped."""
 
 from enum import StrEnum
 
@@ -15,6 +15,8 @@ MAX_PAGE_CHARS = 3_000_000
 
 
 class Reason(StrEnum):
+    """A reason says why a record was refused. Dead letters, metrics and HTTP errors show its value."""
+
     BAD_UTF8 = "bad_utf8"
     BAD_JSON = "bad_json"
     BAD_ROW = "bad_row"
@@ -37,7 +39,7 @@ class Reason(StrEnum):
 
 
 class Skip(StrEnum):
-    """Ordinary records of a feed that are not posts."""
+    """A skip reason says which kind of ordinary feed record, other than a post, was passed over."""
 
     TOMBSTONE = "tombstone"
     DELETE = "delete"
@@ -46,7 +48,7 @@ class Skip(StrEnum):
 
 
 class Refused(StreamerError, ValueError):
-    """One record cannot be used. Its neighbours go on."""
+    """This error means that one record cannot be used. The records around it are still processed."""
 
     def __init__(self, reason: Reason, message: str, field: str | None = None, index: int | None = None) -> None:
         super().__init__(message)
@@ -54,9 +56,12 @@ class Refused(StreamerError, ValueError):
 
 
 class Skipped(Exception):
+    """This exception means that a record is valid but holds no post, so it is counted and passed over."""
+
     def __init__(self, reason: Skip) -> None:
         self.reason = reason
 
 
 def record_too_large() -> Refused:
+    """Return the refusal for a record that is over the size limit."""
     return Refused(Reason.RECORD_TOO_LARGE, f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes")

@@ -1,4 +1,4 @@
-"""A post's time, from any common spelling to UTC with milliseconds."""
+"""This module converts a post's time from any common spelling to ISO 8601 in UTC, with milliseconds."""
 
 import re
 import time
@@ -23,7 +23,9 @@ _LONGEST = 64
 
 
 def utc_time(value: Any, date_order: str | None = None) -> str | None:
-    """None for what is not a time. One with no zone is in UTC. Raises Refused if day and month could be swapped.
+    """Return a time in ISO 8601 and UTC, or None if the value is not a time.
+
+    A time with no zone is taken as UTC. Raises Refused if day and month could be swapped and no `date_order` is given.
 
     >>> utc_time("2026-05-04T12:00:00+02:00"), utc_time(1777888800000)
     ('2026-05-04T10:00:00.000Z', '2026-05-04T10:00:00.000Z')
@@ -46,7 +48,7 @@ def utc_time(value: Any, date_order: str | None = None) -> str | None:
 
 @lru_cache(maxsize=256)
 def kafka_time(milliseconds: int) -> str | None:
-    """A Kafka record's timestamp, which neighbouring records mostly share."""
+    """Return a Kafka timestamp in ISO 8601, or None if it is invalid. It is cached, as neighbours mostly share one."""
     try:
         return _written(_EPOCH + timedelta(milliseconds=milliseconds)) if milliseconds >= 0 else None
     except OverflowError:
@@ -60,7 +62,7 @@ def _written(moment: datetime) -> str:
 
 
 def _from_number(number: float) -> datetime | None:
-    """A count from an epoch; but digits such as 202605141000 are a date, unless the count is a time that has passed."""
+    """Read a number as a count from an epoch, or as digits such as 202605141000 if the count is not a past time."""
     counted = _from_count(number)
     if (counted is None or counted.timestamp() > time.time() + _DAY) and (spelled := _from_digits(number)):
         return spelled
@@ -68,7 +70,7 @@ def _from_number(number: float) -> datetime | None:
 
 
 def _from_count(number: float) -> datetime | None:
-    """Days, or epoch seconds, milliseconds, microseconds or nanoseconds, which are told apart by their size."""
+    """Read days, or epoch seconds, milliseconds, microseconds or nanoseconds, which are told apart by their size."""
     for per_second in (1, 10**3, 10**6, 10**9):
         if _EARLIEST <= number / per_second < _LATEST:
             return _EPOCH + timedelta(0, 0, round(number * 10**6) // per_second)

@@ -1,4 +1,4 @@
-"""The checks on a record's values that posts and labels share."""
+"""This module holds the checks on a record's values that posts and labels share."""
 
 from typing import Any
 
@@ -13,12 +13,12 @@ ABSENT: Any = object()
 
 
 def is_null(value: Any) -> bool:
-    """Whether a value is null, or the NaN that data frames write for it."""
+    """Tell whether a value is null, or the NaN that data frames write for it."""
     return value is None or (isinstance(value, float) and value != value)
 
 
 def read_text(value: Any) -> str:
-    """A text field as a string, which is empty for null. Raises Refused."""
+    """Return a text field as a string, which is empty for null. Raises Refused."""
     if is_null(value):
         return ""
     if value is ABSENT:
@@ -31,7 +31,7 @@ def read_text(value: Any) -> str:
 
 
 def read_name(value: Any, field: str, reason: Reason) -> str:
-    """An id, source or label as a string, which is empty for null. Data frames write 7 as 7.0, and null as NaN."""
+    """Return an id, source or label as a string: "" for null or NaN, and "7" for 7.0. Raises Refused."""
     if value is None or value != value:
         return ""
     if isinstance(value, dict | list):

@@ -1,4 +1,4 @@
-"""A table's rows in SQLite, stored so that a value which was replaced leaves no trace in the file.
+"""This module stores a table's rows in SQLite, so that a value which was replaced leaves no trace in the file.
 
 SQLite leaves copies of what it moves between pages, even with `secure_delete`. So a value never moves: it is padded to
 fill a slot, slots are only appended or overwritten at their own size, and a wiped slot waits for a value of that size.
@@ -36,11 +36,11 @@ Pairs = list[tuple[bytes, bytes]]
 
 
 class DatabaseError(StreamerError):
-    """A database's file is full, gone or damaged."""
+    """This error means that a database's file is full, gone or damaged."""
 
 
 class Database:
-    """Keys and values, with a revision. A value must not end in white space.
+    """A database maps keys to values, both bytes, and has a revision. A value must not end in white space.
 
     After an error, SQLite may have undone any part of what was not committed. So from its first DatabaseError on, a
     database raises that at every use.
@@ -57,11 +57,12 @@ class Database:
             self.revision, self.checksum = self._sql.execute("SELECT * FROM state").fetchone() or (0, 0)
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Return the value of each of these keys that has one."""
         with self._guard():
             return {key: value.rstrip() for key, _, value in self._find(keys)}
 
     def put(self, values: Mapping[bytes, bytes], stored: Sequence[bytes]) -> None:
-        """`stored` names those of the keys that have a value already."""
+        """Store values, and wipe those that they replace. `stored` must name the keys that have a value already."""
         with self._guard():
             run, old = self._sql.executemany, list(self._find(stored))
             run("UPDATE slots SET value = zeroblob(?) WHERE slot = ?", wiped := [(len(v), slot) for _, slot, v in old])
@@ -81,15 +82,17 @@ class Database:
             self.checksum += _checksum(values.items()) - _checksum((key, value.rstrip()) for key, _, value in old)
 
     def mark(self, keys: Iterable[bytes], *, clear: Iterable[bytes]) -> None:
+        """Unmark the keys in `clear`, then mark `keys`. The marks are kept with the rows, for `some_marked`."""
         with self._guard():
             self._sql.executemany("DELETE FROM marked WHERE key = ?", [(key,) for key in clear])
             self._sql.executemany("INSERT OR IGNORE INTO marked VALUES (?)", [(key,) for key in keys])
 
     def some_marked(self) -> Pairs:
+        """Return one batch of the marked keys, with their values."""
         return next(self._scan("marked CROSS JOIN rows USING (key) CROSS JOIN slots USING (slot)"), [])
 
     def scan(self) -> Iterator[Pairs]:
-        """Every key and value, some at a time."""
+        """Yield every key and value, in batches."""
         return self._scan(_ROWS)
 
     def commit(self) -> None:
@@ -101,10 +104,11 @@ class Database:
                 self._sql.commit()
 
     def close(self) -> None:
+        """Close the file, and drop what was not committed."""
         self._sql.close()
 
     def is_whole(self) -> bool:
-        """Whether the file holds exactly what was committed. Reads all of it."""
+        """Tell whether the file holds exactly what was committed. This reads all of it."""
         with self._guard():
             sound = self._sql.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
             return sound and sum(map(_checksum, self.scan())) == self.checksum
@@ -114,7 +118,7 @@ class Database:
         self._failure = self._failure or cause
 
     def check(self) -> None:
-        """Raises DatabaseError if the database has failed."""
+        """Raise DatabaseError if the database has failed."""
         if self._failure:
             raise DatabaseError(f"Cannot keep a table in {self.place or 'a temporary file'}: {self._failure}.")
 

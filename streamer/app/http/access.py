@@ -1,4 +1,7 @@
-"""Who may use what. The metrics and the probes are open; all else is for this machine's user, or the token's holder."""
+"""This module decides who may use the HTTP server.
+
+The metrics and the probes are open to all. Everything else needs the token or, if none is set, a loopback address.
+"""
 
 import hmac
 import ipaddress
@@ -13,6 +16,7 @@ OPEN_PATHS = frozenset({"/metrics", "/healthz", "/readyz"})
 
 
 def is_loopback(host: str) -> bool:
+    """Tell whether a host name or address refers to this machine only."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:
@@ -20,13 +24,15 @@ def is_loopback(host: str) -> bool:
 
 
 class Access:
+    """This is a server's access policy, which checks each request's host, origin and bearer token."""
+
     def __init__(self, settings: Http) -> None:
         self._token = settings.http_token
         self._local = is_loopback(settings.http_host)
         self._good_host: str | None = None
 
     def check(self, request: web.Request) -> None:
-        """Raises Problem."""
+        """Raise Problem if the request is not allowed."""
         host = request.headers.get("Host", "")
         # Another site can point its own name at 127.0.0.1, and its page would then count as ours.
         if self._local and not self._token and host != self._good_host:

@@ -1,4 +1,4 @@
-"""Bounds on the time and the memory that HTTP clients can take.
+"""This module bounds the time and the memory that HTTP clients can take.
 
 aiohttp waits for a body or for a reader of its answer without end, and for any number of them. So a `Connection` stands
 between each socket and aiohttp's handler of it.
@@ -31,11 +31,12 @@ _SWEEP_SECONDS = 0.5
 
 
 def busy() -> Problem:
+    """Return the 503 error for a request that the server has no room for."""
     return Problem(503, "busy", "The worker holds too many unfinished requests. It is safe to send this again.")
 
 
 class Connections:
-    """All connections of a server."""
+    """This is the set of a server's connections, with the limits that they share."""
 
     def __init__(self) -> None:
         self.open: set[Connection] = set()
@@ -44,7 +45,7 @@ class Connections:
         self.buffer = memoryview(bytearray(READ_BYTES))
 
     def add(self, connection: "Connection") -> None:
-        """At the limit, the connection that has waited longest on its client makes way."""
+        """Register a new connection. At the limit, close the one that has waited longest on its client."""
         self.open.add(connection)
         if len(self.open) > MAX_CONNECTIONS:
             oldest = min(self.open - {connection}, key=lambda other: (other.deadline == math.inf, other.since))
@@ -52,7 +53,7 @@ class Connections:
             oldest.abort()
 
     def hold(self, connection: "Connection", size: int) -> bool:
-        """Whether there is room for this much, once those that have waited longest on their clients have made way."""
+        """Reserve `size` bytes for a connection, refusing the slowest clients to make room. Return whether they fit."""
         self.held[connection] = size
         while sum(self.held.values()) > MAX_HELD_BYTES:
             waiting = (other for other in self.held if other is not connection and other.deadline < math.inf)
@@ -62,6 +63,7 @@ class Connections:
         return True
 
     async def enforce_deadlines(self) -> None:
+        """Refuse each connection that passes its deadline, until cancelled."""
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             now, message = monotonic(), f"A request must arrive whole within {REQUEST_SECONDS} seconds."
@@ -70,7 +72,7 @@ class Connections:
 
 
 class Connection(asyncio.BufferedProtocol):
-    """One client's socket, with its deadline. The server tells it how far each request has come."""
+    """A connection is one client's socket, with its deadline. The server tells it how far each request has come."""
 
     since: float
     deadline: float
@@ -84,12 +86,13 @@ class Connection(asyncio.BufferedProtocol):
 
     @staticmethod
     def of(request: web.Request) -> "Connection":
-        """Raises Problem, which nobody will read, if the connection has ended."""
+        """Return a request's connection. Raises Problem, which nobody will read, if that has ended."""
         if request.transport is None:
             raise busy()
         return cast(Connection, request.transport.get_protocol())
 
     def headers_read(self) -> None:
+        """Record that a request's headers have arrived, and its handling begins."""
         if not self._owes_answer:  # It came behind an earlier request.
             self._begin_request()
         self._header_bytes = None
@@ -100,9 +103,11 @@ class Connection(asyncio.BufferedProtocol):
             raise busy()
 
     def body_read(self) -> None:
+        """Record that the body has arrived, which lifts the deadline while the request is handled."""
         self._allow(math.inf)
 
     def answered(self, request: web.Request) -> None:
+        """Record that a request was answered, which frees its bytes and starts the wait for the next."""
         self._connections.held.pop(self, None)
         whole = request.content.is_eof()
         self._allow(IDLE_SECONDS if whole else LINGER_SECONDS)
@@ -125,6 +130,7 @@ class Connection(asyncio.BufferedProtocol):
         self._transport.resume_reading()
 
     def abort(self) -> None:
+        """Close the socket at once, with no answer."""
         self._forget()
         self._transport.abort()
 

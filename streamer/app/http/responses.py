@@ -1,4 +1,4 @@
-"""JSON answers and JSON errors."""
+"""This module builds the HTTP API's JSON answers and errors."""
 
 from typing import Any
 
@@ -7,11 +7,12 @@ from aiohttp import web
 
 
 def json_response(value: Any, status: int = 200) -> web.Response:
+    """Return a response whose body is this value as JSON."""
     return web.Response(body=orjson.dumps(value), status=status, content_type="application/json")
 
 
 class Problem(Exception):
-    """Ends a request with `{"error": {"reason", "message", "field", "index"}}`."""
+    """This exception ends a request with a status and `{"error": {"reason", "message", "field", "index"}}`."""
 
     def __init__(
         self, status: int, reason: str, message: str, field: str | None = None, index: int | None = None

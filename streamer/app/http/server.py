@@ -1,4 +1,4 @@
-"""The worker's HTTP server."""
+"""This module runs the worker's HTTP server, for metrics, probes, the API and the dashboard."""
 
 import asyncio
 import logging
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def application(settings: Http, backend: Backend) -> web.Application:
+    """Build the aiohttp application: every route, behind the access check and with errors as JSON."""
     access = Access(settings)
 
     @web.middleware
@@ -59,7 +60,7 @@ def application(settings: Http, backend: Backend) -> web.Application:
 
 
 def _as_json(error: web.HTTPClientError) -> web.Response:
-    """One of aiohttp's own refusals."""
+    """Convert one of aiohttp's own errors, such as a 404, to our JSON form."""
     response = Problem(error.status, error.reason.lower().replace(" ", "_"), error.text or error.reason).response
     if "Allow" in error.headers:
         response.headers["Allow"] = error.headers["Allow"]
@@ -76,7 +77,7 @@ def _probe(fault: Callable[[], str | None]) -> Handler:
 
 @asynccontextmanager
 async def serving(settings: Http, backend: Backend) -> AsyncIterator[str]:
-    """Serve until the context ends, and give the address."""
+    """Serve HTTP until the context ends, and yield the URL. Raises StreamerError if the port cannot be bound."""
     app, connections = application(settings, backend), Connections()
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.5, read_bufsize=READ_BYTES)
     async with AsyncExitStack() as stack:
