@@ -10,6 +10,11 @@ import sys
 
 import pytest
 
+try:
+    from compression import zstd
+except ImportError:
+    from backports import zstd
+
 MB = 1_000_000
 READ = """
 import collections, json, resource, sys
@@ -30,8 +35,9 @@ pytestmark = pytest.mark.parametrize("scale", [1, 10])
 
 
 def read_capped(path, parts, feed=""):
-    """How many posts there are, the last one's text, and the last complaint. A part is a text and its repeats."""
-    path.write_bytes(b"".join(gzip.compress(text.encode()) * times for text, times in parts))
+    """Return the number of posts, the last one's text, and the last complaint. A part is a text and its repeats."""
+    compress = gzip.compress if path.suffix == ".gz" else zstd.compress  # zstd unpacks a long run many times faster.
+    path.write_bytes(b"".join(compress(text.encode()) * times for text, times in parts))
     done = subprocess.run([sys.executable, "-c", READ, path, feed], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -40,24 +46,24 @@ def read_capped(path, parts, feed=""):
 @pytest.mark.parametrize(
     ("name", "before", "filler", "after"),
     [
-        ("a.jsonl", "", "\n", POST),
-        ("a.csv", "", "\n", "id,text\n1,end\n"),
-        ("a.csv", "text\n", "\n", "end\n"),
-        ("a.txt", "", "\n", "end\n"),
-        ("a.json", "", "[", POST),
-        ("a.json", "[", " ", POST),
+        ("a.jsonl.gz", "", "\n", POST),
+        ("a.csv.zst", "", "\n", "id,text\n1,end\n"),
+        ("a.csv.zst", "text\n", "\n", "end\n"),
+        ("a.txt.zst", "", "\n", "end\n"),
+        ("a.json.zst", "", "[", POST),
+        ("a.json.zst", "[", " ", POST),
     ],
     ids=range(6),
 )
 def test_a_long_run_of_nothing(tmp_path, scale, name, before, filler, after):
     parts = [(before, 1), (filler * MB, 50 * scale), (after, 1)]
-    assert read_capped(tmp_path / f"{name}.gz", parts) == [1, "end", ""]
+    assert read_capped(tmp_path / name, parts) == [1, "end", ""]
 
 
 @pytest.mark.parametrize(("before", "filler"), [("{", "\n"), ("", " "), ('[\n{"a": ', "["), ('[\n{"a": "', "x")])
 def test_a_value_that_never_ends(tmp_path, scale, before, filler):
     parts = [(before, 1), (filler * MB, 5 * scale), ("x\n" + POST, 1)]
-    count, last, bad = read_capped(tmp_path / "a.json.gz", parts)
+    count, last, bad = read_capped(tmp_path / "a.json.zst", parts)
     assert (count, last) == (1, "end") and "line" in bad
 
 
