@@ -13,8 +13,9 @@ from streamer.records.refusals import Reason, Refused
 from streamer.records.values import Record
 
 SEPARATORS = ",;\t|"
+NUMBER_OR_DATE = re.compile(r"\d[\d .,:/TZ+-]*")
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d{1,9}E\+\d\d", re.IGNORECASE)
-_TOTALS = re.compile(r"(grand |sub-?)?totals?:?\s*", re.IGNORECASE)
+_TOTALS = re.compile(r"(grand |sub-?)?totals?[: ]*(\(\d+\))?", re.IGNORECASE)
 _OTHER_NAMES = {
     "text": "review review_text review_body tweet tweet_text full_text comment body content message post sentence",
     "label": "sentiment class category polarity target",
@@ -68,16 +69,16 @@ class Header:
         """
         renames = self._renames(needed, paths) if self.names else {}
         names = [renames.get(n) or (f"original_{n}" if n in renames.values() else n) for n in self.names]
-        trimmed = [name for name in renames.values() if name not in paths.get("text", ("text",))]
-        ids = paths.get("id", ("id",))
-        text_is_first = len(names) > 1 and names[0] in paths.get("text", ("text",))
+        texts, ids = paths.get("text", ("text",)), paths.get("id", ("id",))
+        trimmed = [name for name in renames.values() if name not in texts]
         # Whoever labels our output may well remove our columns from it.
         guarded = is_scored(self.names) or "label" in paths or "label" in map(canonical, self.names)
 
         def read(row: Record) -> Any:
             record = dict(zip(names, map(unguarded, row.values()) if guarded else row.values(), strict=False))
-            if text_is_first and _TOTALS.fullmatch(record[names[0]]):
-                return Refused(Reason.BAD_ROW, f"{record[names[0]]!r} looks like a totals row, not a post: remove it")
+            first = next(filter(None, record.values()), "")
+            if _TOTALS.fullmatch(first) and len(names) > 1 and _has_no_post(record, texts, first):
+                return Refused(Reason.BAD_ROW, f"{first!r} looks like a totals row, not a post: remove it")
             for name in trimmed:
                 if name in record:
                     record[name] = record[name].strip()
@@ -112,6 +113,11 @@ class Header:
 
     def _listing(self) -> str:
         return f"the columns are {', '.join(map(repr, self.names[:30]))}"
+
+
+def _has_no_post(record: Record, text_fields: tuple[str, ...], caption: str) -> bool:
+    """Tell whether the text of a row that opens with "Total" is that caption or a figure. A shop may have that name."""
+    return any(text == caption or NUMBER_OR_DATE.fullmatch(text or "") for text in map(record.get, text_fields))
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -56,26 +56,24 @@ class RowSplitter:
 
     def _closed(self) -> list[tuple[int, Cells]]:
         """Release the held lines as one row, unless they are whole rows that start and end with a quotation mark."""
-        held, start = self._held, self._held[0][0]
-        cells: Cells
-        if self._is_unquoted_row(held[0][1]) and self._is_unquoted_row(held[-1][1]):
-            if len(held) > 2 or self._width > 2:
+        held, (start, first), (_, last) = self._held, self._held[0], self._held[-1]
+        previous = [start, *(number for number, _ in held)]
+        text = "".join("\n" * (number - before) + line for (number, line), before in zip(held, previous, strict=False))
+        cells = self._row(text, parsed := self._parse(text))
+        if self._is_unquoted_row(first):
+            # A line that starts with a tab is more likely an indented part of a text.
+            ends_in_row = self._is_unquoted_row(last) and last[0] != self._separator
+            if ends_in_row and len(held) == self._width == 2:
+                message = "this line and the next could be one row with a quoted cell, or two rows"
+                cells = Refused(Reason.BAD_ROW, f"{message}: save the file as CSV")
+            elif ends_in_row or (isinstance(parsed, list) and len(parsed) < self._width):
                 return self.unclosed()
-            message = "this line and the next could be one row with a quoted cell, or two rows: save the file as CSV"
-            cells = Refused(Reason.BAD_ROW, message)
-        else:
-            previous = [start, *(number for number, _ in held)]
-            text = "".join(
-                "\n" * (number - before) + line for (number, line), before in zip(held, previous, strict=False)
-            )
-            cells = self._row(text, self._parse(text))
         self._held = []
         return [(start, cells)]
 
     def _is_unquoted_row(self, line: str) -> bool:
-        """Tell whether a line has all its columns if quotes are ignored. A leading tab is taken for indentation."""
-        separator = self._separator
-        return separator in _OFTEN_UNQUOTED and line.count(separator) == self._width - 1 > 0 and line[0] != separator
+        """Tell whether a line has all its columns if its quotation marks are ordinary characters."""
+        return self._separator in _OFTEN_UNQUOTED and line.count(self._separator) == self._width - 1 > 0
 
     def _row(self, text: str, cells: list[str] | _Quote) -> Cells:
         """Return the parsed cells if they fit the header, or else the text split with quotation marks ignored."""

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from streamer.errors import StreamerError
-from streamer.formats.csv_header import SEPARATORS, Header
+from streamer.formats.csv_header import NUMBER_OR_DATE, SEPARATORS, Header
 from streamer.formats.csv_quoting import Cells, RowSplitter
 from streamer.formats.decoding import check_decoded
 from streamer.formats.rows import Line, Row, numbered_lines
@@ -48,8 +48,9 @@ def _checked(seen: dict[int, Header], number: int, field: str, paths: tuple[str,
     """Return the header on this line, unless it could be a row of data whose text happens to be "Review"."""
     header = seen[number]
     as_wide = [above for above in seen if above < number and len(seen[above].names) >= len(header.names)]
-    under_rows = number - 1 in as_wide or (len(as_wide) > 1 and len(header.names) > 1)
-    like_a_row = under_rows or any(map(str.isdecimal, header.names))
+    no_gap = as_wide and all(line in seen for line in range(as_wide[-1], number))
+    under_rows = no_gap or (len(as_wide) > 1 and len(header.names) > 1)
+    like_a_row = under_rows or any(map(NUMBER_OR_DATE.fullmatch, header.names))
     if like_a_row and not paths and header.known_columns() < 2:
         name = header.matches(field, ())[0]
         advice = f"add a header as the first line, or pass --{field}-field {name!r} if this is one"

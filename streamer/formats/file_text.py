@@ -32,7 +32,11 @@ def read_pieces(
     `on_bytes` is called with the number of further bytes read. A damaged archive yields what it can, and `on_damage` is
     called with the cause.
     """
-    return _with_line_feeds(_decoded(path, encoding, on_bytes, on_damage))
+    try:
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    except LookupError:
+        raise StreamerError(f"there is no encoding named {encoding!r}") from None
+    return _with_line_feeds(codecs.iterdecode(_byte_pieces(path, on_bytes, on_damage), codec, "streamer.mark"))
 
 
 def _with_line_feeds(pieces: Iterable[str]) -> Iterator[str]:
@@ -50,14 +54,7 @@ def _with_line_feeds(pieces: Iterable[str]) -> Iterator[str]:
         yield text.replace("\r", "\n") if ends_in_cr else text
 
 
-def _decoded(
-    path: Path, encoding: str, on_bytes: Callable[[int], None], on_damage: Callable[[str], None]
-) -> Iterator[str]:
-    try:
-        codec = codecs.lookup(encoding)
-    except LookupError:
-        raise StreamerError(f"there is no encoding named {encoding!r}") from None
-    decoder = codecs.getincrementaldecoder("utf-8-sig" if codec.name == "utf-8" else encoding)("streamer.mark")
+def _byte_pieces(path: Path, on_bytes: Callable[[int], None], on_damage: Callable[[str], None]) -> Iterator[bytes]:
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
         content, damage = _decompressed(file, path.suffix.lower())
@@ -69,11 +66,11 @@ def _decoded(
                 if content is file or len(piece) >= _PIECE_BYTES:
                     reached = file.tell() if file.seekable() else position + len(piece)
                     on_bytes(reached - position)
-                    yield decoder.decode(piece)
+                    yield bytes(piece)
                     position, piece = reached, bytearray()
         except damage as error:
             on_damage(f"the archive is damaged or cut short ({error})")
-        yield decoder.decode(piece, final=True)
+        yield bytes(piece)
 
 
 def _decompressed(file: Any, suffix: str) -> tuple[Any, tuple[type[Exception], ...]]:

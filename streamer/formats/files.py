@@ -176,5 +176,5 @@ class Files:
 _HINTS = {
     Reason.BAD_UTF8: "; name the encoding, as in --encoding cp1252",
     Reason.BAD_JSON: "; if the file is not JSON, say what it is with --format",
-    Reason.TEXT_MISSING: "; if it has another name, pass --text-field",
+    Reason.TEXT_MISSING: "; if it has another name, pass --text-field, or --format for a platform's payloads",
 }

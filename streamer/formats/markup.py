@@ -12,7 +12,11 @@ _ENTITY = re.compile(r"&#?\w{1,10};")
 
 
 def unescape(text: str) -> str:
-    """Replace each entity with its character. It must end in a semicolon, so a link's `?a=1&copy=2` is left alone."""
+    """Replace each entity with its character. It must end in a semicolon, so a link's `?a=1&copy=2` is left alone.
+
+    This undoes a platform's escaping exactly once, so a writer's own `&lt;` survives in the event's text. The models
+    read with `streamer.text.entities`, which also undoes repeated escaping.
+    """
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 

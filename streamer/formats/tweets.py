@@ -7,7 +7,12 @@ from typing import Any
 from streamer.formats.fields import objects, take_text
 from streamer.records.values import Record
 
-WHOLE_TEXT_FIELDS = frozenset({"extended_tweet", "note_tweet", "retweeted_status", "referenced_tweets"})
+_OWN_TEXT = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
+_RETWEETED_TEXT = tuple(f"retweeted_status.{path}" for path in _OWN_TEXT)
+WHOLE_TEXT_FIELDS = frozenset(
+    {"extended_tweet", "note_tweet", "retweeted_status", "referenced_tweets", *_OWN_TEXT[:2], *_RETWEETED_TEXT}
+)
+"""The fields that may hold a longer text. A tweet that was flattened to CSV has whole paths as its columns' names."""
 
 
 def own_text(tweet: Record) -> Any:
@@ -17,7 +22,7 @@ def own_text(tweet: Record) -> Any:
 
 def take_whole_text(tweet: Record, included: Mapping[str, Any] = {}) -> Any:
     """Remove and return the whole text. A retweet gives the original's, from inside itself or from `included`."""
-    own, original = _take_own_text(tweet), _take_own_text(tweet.get("retweeted_status"))
+    own, original = _take_own_text(tweet), take_text(tweet, *_RETWEETED_TEXT)
     for reference in objects(tweet.get("referenced_tweets")):
         if reference.get("type") == "retweeted":
             original = _take_own_text(reference) or included.get(str(reference.get("id"))) or original
@@ -35,4 +40,4 @@ def with_whole_text(record: Record) -> Record:
 
 
 def _take_own_text(tweet: Any) -> Any:
-    return take_text(tweet, "extended_tweet.full_text", "note_tweet.text", "full_text", "text")
+    return take_text(tweet, *_OWN_TEXT)

@@ -91,6 +91,10 @@ def test_each_form_gives_the_same_posts(tmp_path, monkeypatch, name, content, la
         ("a.txt", "fine\rbut awful\r\nnext\r\n", ["fine\rbut awful", "next"]),
         ("a.tsv", 'id\ttext\n1\ta\n2\t"Big\n3\tb\n4\tonly 5"\n5\tc\n', ["a", '"Big', "b", 'only 5"', "c"]),
         ("a.csv", 'id|text|stars\n1|"Big|5\n2|only 5"|1\n', ['"Big', 'only 5"']),
+        ("a.tsv", 'id\ttext\tn\n1\t"Big\t1\n2\tb\t2\n3\tonly 5"\n', ['"Big', "b", 'only 5"']),
+        ("a.tsv", 'id\ttext\tn\n\t"Big\t1\n2\tonly 5"\t2\n', ['"Big', 'only 5"']),
+        ("a.csv", "shop,text\nTotal,dear fuel\nShell,Total\nTotal,\n", ["dear fuel", "Total", ""]),
+        ("a.csv", "text,extended_tweet.full_text,retweeted_status.text\nc…,a,\nRT c…,,b\nc,,\n", ["a", "b", "c"]),
         ("a.tsv", 'title\ttext\n"Big\tonly 5"\n', ['only 5"']),
         ("a.tsv", 'id\ttext\n1\t"Pros:\n\tbig\n\n\tcheap"\n', ["Pros:\n\tbig\n\n\tcheap"]),
         ("a.csv", 'id,text\n1,"Big\nyes, big\n \nno, small"\n', ["Big\nyes, big\n \nno, small"]),
@@ -134,8 +138,10 @@ def test_texts(tmp_path, name, content, texts):
         ("a.tsv", 'id\ttext\n1\ta\n2\t"Big\n3\t5"\n4\tb\n', "line 3: this line and the next could be one row"),
         ("a.jsonl", '\n\n{"text": "a"}\n{"stars": 5}\n{"text": "b"}', "line 4: there is no text"),
         ("a.csv", "Review,stars\na,1\nb,2\nTotal,3\n", "line 4: 'Total' looks like a totals row"),
+        ("a.csv", "id;text;stars\n1;a;1\n2;b;2\n;TOTAL (2);3\n", "line 4: 'TOTAL (2)' looks like a totals row"),
+        ("a.csv", 'id,text\n1,a\n2,b\nGrand Total,"1,204"\n', "line 4: 'Grand Total' looks like a totals row"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_bad_row_is_reported_and_the_others_go_on(tmp_path, name, content, message):
     posts, (bad,) = read(tmp_path, name, content)
@@ -153,6 +159,9 @@ def test_a_bad_row_is_reported_and_the_others_go_on(tmp_path, name, content, mes
         ("a.csv", "jo,good\nal,bad\n\nmo,Review\n", "line 4 could be the header or a row"),
         ("a.csv", "good\nbad\nReview\nfine\n", "line 3 could be the header or a row"),
         ("a.csv", "1,Comment\n2,bad\n", "line 1 could be the header or a row"),
+        ("a.csv", "jo,good,x\nal,bad,\nmo,Review,y\n", "line 3 could be the header or a row"),
+        ("a.csv", "jo,Review,4.5\nal,bad,1.0\n", "line 1 could be the header or a row"),
+        ("a.csv", "2026-05-01T10:00:00Z;Review\n2026-05-02T10:00:00Z;bad\n", "line 1 could be the header or a row"),
         ("a.xlsx", b"PK", "save it as CSV"),
     ],
 )
