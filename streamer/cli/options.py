@@ -13,10 +13,16 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 _TYPES: dict[Any, Any] = {Path: click.Path(path_type=Path), int: click.IntRange(min=0)}
+_PRECEDENCE: dict[Any, int] = {
+    ParameterSource.DEFAULT_MAP: 1,
+    ParameterSource.ENVIRONMENT: 2,
+    ParameterSource.COMMANDLINE: 3,
+}
 
 files_argument = click.argument(
     "paths",
@@ -100,8 +106,15 @@ def from_toml(group: type, section: dict[str, Any]) -> Any:
 
 
 def _value(field: dataclasses.Field[Any], values: dict[str, Any]) -> Any:
+    """Take a field's value out of the options. A secret is read from its file, unless a higher source gave it too."""
     value, file = values.pop(field.name), values.pop(f"{field.name}_file") if field.metadata["secret"] else None
-    return file.read_text().rstrip("\r\n") if file else value
+    if file and _precedence(f"{field.name}_file") >= _precedence(field.name):
+        return file.read_text().rstrip("\r\n")
+    return value
+
+
+def _precedence(name: str) -> int:
+    return _PRECEDENCE.get(click.get_current_context().get_parameter_source(name), 0)
 
 
 def _details(field: dataclasses.Field[Any]) -> dict[str, Any]:

@@ -41,12 +41,15 @@ def _load(context: click.Context, parameter: click.Parameter, path: Path | None)
     try:
         values = _with_underscores(tomllib.loads(path.read_text("utf-8-sig")))
         sections = values.pop("inputs", [])
-        _refuse_unknown(values, _option_names(context.find_root().command))
+        _refuse_unknown(values, _all_keys(context.find_root().command))
         context.meta[_INPUTS] = _inputs(sections if isinstance(sections, list) else [sections])
     except (ValueError, click.BadParameter) as error:
         raise StreamerError(f"{path}: {error}") from None
-    lists = {parameter.name for parameter in context.command.params if parameter.multiple}
-    context.default_map = {n: [v] if n in lists and not isinstance(v, list) else v for n, v in values.items()}
+    context.default_map = {
+        option.name: [values[key]] if option.multiple and not isinstance(values[key], list) else values[key]
+        for key, option in _options(context.command).items()
+        if key in values and option.name
+    }
 
 
 def _inputs(sections: list[Any]) -> dict[str, Layout]:
@@ -69,7 +72,12 @@ def _refuse_unknown(values: dict[str, Any], known: set[str]) -> None:
         raise ValueError(f"there is no setting {unknown[0]!r}")
 
 
-def _option_names(command: click.Command) -> set[str]:
-    """Return the option names of a command and all those under it, so that one file can serve them all."""
+def _options(command: click.Command) -> dict[str, click.Option]:
+    """Return a command's options by their keys in the file."""
+    return _with_underscores({p.opts[0].lstrip("-"): p for p in command.params if isinstance(p, click.Option)})
+
+
+def _all_keys(command: click.Command) -> set[str]:
+    """Return the keys of a command and all those under it, so that one file can serve them all."""
     inner = command.commands.values() if isinstance(command, click.Group) else ()
-    return {p.name for p in command.params if p.name and isinstance(p, click.Option)}.union(*map(_option_names, inner))
+    return set(_options(command)).union(*map(_all_keys, inner))
