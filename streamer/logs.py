@@ -29,6 +29,7 @@ class _Json(logging.Formatter):
     """This formatter writes a log record as one JSON object, with an exception's type and stack but not its message."""
 
     def format(self, record: logging.LogRecord) -> str:
+        """Return the record's line."""
         line = {
             "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created)) + f".{int(record.msecs):03}Z",
             "level": record.levelname.lower(),
@@ -51,6 +52,7 @@ class _Repeats(logging.Filter):
         self._seen: dict[tuple[str, int], tuple[float, int]] = {}
 
     def filter(self, record: logging.LogRecord) -> bool:
+        """Tell whether to write this record, and count it if not."""
         if not logging.WARNING <= record.levelno <= logging.ERROR:
             return True
         place = record.pathname, record.lineno

@@ -27,6 +27,8 @@ from streamer.errors import StreamerError
 
 
 class _Commands(click.Group):
+    """This is the top-level command group, which turns errors and bad rows into a message and an exit status."""
+
     def invoke(self, context: click.Context) -> Any:
         """Run a command, and report a fault in the input or the set-up as one line rather than a traceback."""
         try:
@@ -46,7 +48,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Spelling correction and sentiment for a live feed of posts and reviews.
 
-    Each option is also a variable: --http-port is STREAMER_HTTP_PORT.
+    Each setting is also a variable: --http-port is STREAMER_HTTP_PORT.
     """
     interrupt_on_signals()
 

@@ -151,14 +151,17 @@ class Connection(asyncio.BufferedProtocol):
     # What the event loop calls
 
     def connection_made(self, transport: Any) -> None:
+        """Hand the new socket to aiohttp, and register it."""
         self._transport: asyncio.Transport = transport
         self._handler.connection_made(transport)
         self._connections.add(self)
 
     def get_buffer(self, sizehint: int) -> memoryview:
+        """Return the buffer that all connections read into."""
         return self._connections.buffer
 
     def buffer_updated(self, nbytes: int) -> None:
+        """Pass the bytes just read to aiohttp, unless the client was refused or its headers are too large."""
         if self._refused:
             return
         if self._header_bytes is not None:
@@ -171,13 +174,16 @@ class Connection(asyncio.BufferedProtocol):
         self._handler.data_received(bytes(self._connections.buffer[:nbytes]))
 
     def pause_writing(self) -> None:
+        """Count an answer that the client is slow to read against the shared limit."""
         self._connections.hold(self, self._transport.get_write_buffer_size())
         self._handler.pause_writing()
 
     def resume_writing(self) -> None:
+        """Stop counting the answer, which the client has now mostly read."""
         self._connections.held.pop(self, None)
         self._handler.resume_writing()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        """Unregister the connection, and tell aiohttp."""
         self._forget()
         self._handler.connection_lost(exc)
