@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import KeyIndex, home_slots
 from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.batches import batches
 from streamer.sentiment.counts import MOST_BUCKETS
@@ -16,7 +17,6 @@ from streamer.sentiment.features import (
     read_features,
     read_units,
 )
-from streamer.sentiment.hashing import KeyIndex, bucket_of
 from streamer.text.tokens import Tokens
 
 
@@ -46,7 +46,7 @@ class Corpus(NamedTuple):
 def background_of(corpus: Corpus, earlier: np.ndarray | None = None) -> np.ndarray:
     """What learning from feedback needs of a corpus: by bucket, the root of how often its features occur."""
     bounds, items = corpus.word_features
-    buckets = bucket_of(corpus.keys, MOST_BUCKETS).astype(np.int32)
+    buckets = home_slots(corpus.keys, MOST_BUCKETS).astype(np.int32)
     uses = np.repeat(np.bincount(corpus.words.items, minlength=len(bounds) - 1), np.diff(bounds))
     counts = np.bincount(buckets[items], uses, MOST_BUCKETS) + np.bincount(
         buckets[corpus.phrases.items], None, MOST_BUCKETS

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import home_slot
 from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.features import Units, read_features, read_units
-from streamer.sentiment.hashing import place
 from streamer.text.tokens import Tokens
 
 MOST_BUCKETS = 1 << 20
@@ -51,7 +51,7 @@ def add_counts(
 @step
 def _count(counts: Counts, keys: np.ndarray, given: int, guess: int, sign: int) -> None:
     for key in keys:
-        bucket = place(key, len(counts.table))
+        bucket = home_slot(key, len(counts.table))
         counts.table[bucket, np.uint64(given)] += sign
         counts.table[bucket, np.uint64(len(counts.texts) + guess)] += sign
         counts.marks[bucket] = CHANGED

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import home_slot
 from streamer.compiled.kernels import kernel, step
 from streamer.sentiment.counts import CHANGED, SERVED, UNTOUCHED, Counts
-from streamer.sentiment.hashing import place
 
 UNIT = 1 / 1024
 """The log ratio that 1 stands for."""
@@ -137,7 +137,7 @@ def _work_out(counts: Counts, seen: np.ndarray, rates: Rates, buckets: np.ndarra
 def add_evidence(table: np.ndarray, keys: np.ndarray, count: int, of_word: bool, sums: np.ndarray) -> None:
     """Add the evidence of the first `count` keys to `sums`: phrases, or one word's features and `sums` at zero."""
     for at in range(count):
-        bucket, factor = place(keys[at], len(table)), (1 if at else _WORD_FACTOR) if of_word else _PHRASE_FACTOR
+        bucket, factor = home_slot(keys[at], len(table)), (1 if at else _WORD_FACTOR) if of_word else _PHRASE_FACTOR
         for column in range(len(sums)):
             sums[column] += factor * table[bucket, column]
     if of_word:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import MIX_FACTOR, add_key, mix
 from streamer.compiled.kernels import step
-from streamer.sentiment.hashing import join, mix, place
 from streamer.sentiment.scopes import CONTRASTED, NEGATED, PLAIN, REACH, scope_opened_by
 from streamer.text import tokens as tk
 from streamer.text.tokens import KEY_SEED, Tokens, extend_key, key_of
@@ -70,14 +70,9 @@ def new_units(tokens: int) -> Units:
 
 
 @step
-def is_new(seen: np.ndarray, size: int, key: np.uint64) -> np.uint64:
-    """Add a key to the set in `seen[:size]`, whose empty slots are 0. Returns 1 if it was not there, else 0."""
-    slot = place(key, size)
-    while seen[slot] != 0 and seen[slot] != key:
-        slot = slot + _ONE if slot + _ONE < np.uint64(size) else np.uint64(0)
-    new = seen[slot] == 0
-    seen[slot] = key
-    return np.uint64(new)
+def join(left: np.uint64, right: np.uint64) -> np.uint64:
+    """Return the key of one thing followed by another. This is part of a model's format."""
+    return mix(left * MIX_FACTOR + (right ^ (right >> np.uint64(32))))
 
 
 @step
@@ -109,13 +104,13 @@ def _read_passage(
         if not tk.URL <= kind <= tk.MENTION:
             word = units.word_key[words] = mix(key + np.uint64(scope))
             units.word_token[words], units.word_scope[words], units.word_opener[words] = token, scope, opener
-            words += is_new(units.seen, size, word)
+            words += add_key(units.seen, size, word)
         if _is_anonymous(tokens, token):
             key = np.uint64(kind)
         triple, pair, previous = join(pair, key), join(previous, key), key
         units.phrase_key[phrases], units.phrase_key[phrases + _ONE] = pair, triple
         units.phrase_token[phrases >> _ONE] = token
-        phrases += is_new(units.seen, size, pair) << _ONE
+        phrases += add_key(units.seen, size, pair) << _ONE
         if opened != PLAIN and (scope != NEGATED or opened == NEGATED):
             scope, reach, opener = opened, REACH[opened], token
     if previous != _EDGE:

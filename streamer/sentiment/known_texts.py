@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from streamer.compiled.hash_table import KeyIndex, mix
 from streamer.compiled.kernels import kernel
-from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.text.tokens import KEY_SEED, Tokens
 
 CERTAINTY = 0.99

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import KeyIndex
 from streamer.sentiment.batches import batches
-from streamer.sentiment.hashing import KeyIndex
 from streamer.sentiment.plain_bayes import Grams, bayes_weights, character_grams, sum_by_text, word_grams
 from streamer.sentiment.scopes import NEGATORS
 from streamer.text.tokens import Tokens

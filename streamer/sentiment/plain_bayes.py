@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import KeyIndex, add_key, mix
 from streamer.compiled.kernels import kernel
-from streamer.sentiment.features import is_new
-from streamer.sentiment.hashing import KeyIndex, mix
 from streamer.sentiment.summing import Parts, Sums
 from streamer.text.tokens import KEY_SEED, PUNCTUATION, Tokens
 
@@ -68,7 +67,7 @@ def _read_grams(
             for symbol in symbols[at : at + n]:
                 key = mix(key + np.uint64(symbol))
             grams.keys[count], grams.starts[count] = key, at
-            count += (is_new(seen, size, key) == 0) == repeats
+            count += (add_key(seen, size, key) == 0) == repeats
         grams.bounds[row + 1] = count
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from streamer.compiled.hash_table import find_slot, home_slots
 from streamer.compiled.kernels import step
 from streamer.text.tokens import key_of
 
@@ -24,16 +25,18 @@ NEGATORS = frozenset(_CUES[NEGATED].split())
 REACH = np.array([0, 4, 30, 6, 1])
 """How many tokens each scope covers at most. Tuned on the development sets."""
 
-_SLOT_SHIFT = np.uint64(52)
+_SLOTS = 4096
+"""So many that nearly every other word is turned away by one empty slot."""
 
 
 def _cue_table() -> tuple[np.ndarray, np.ndarray]:
-    keys, scopes = np.zeros(4096 + 1, np.uint64), np.zeros(4096 + 1, np.uint8)
+    """Lay out the cues as `find_slot` expects. This is plain Python, so that importing compiles nothing."""
+    keys, scopes = np.zeros(_SLOTS, np.uint64), np.full(_SLOTS, PLAIN, np.uint8)
     for scope, words in _CUES.items():
-        for key in map(key_of, words.split()):
-            slot = key >> int(_SLOT_SHIFT)
-            slot += bool(keys[slot])
-            assert not keys[slot], "a cue may be at most one slot from its own"
+        cues = np.array([key_of(word) for word in words.split()], np.uint64)
+        for key, slot in zip(cues, home_slots(cues, _SLOTS).tolist(), strict=True):
+            while keys[slot]:
+                slot = (slot + 1) % _SLOTS
             keys[slot], scopes[slot] = key, scope
     return keys, scopes
 
@@ -44,6 +47,4 @@ _KEYS, _SCOPES = _cue_table()
 @step
 def scope_opened_by(key: np.uint64) -> int:
     """PLAIN unless the token with this key is a cue."""
-    slot = key >> _SLOT_SHIFT
-    slot += np.uint64(_KEYS[slot] != key)
-    return _SCOPES[slot] if _KEYS[slot] == key else PLAIN
+    return _SCOPES[find_slot(_KEYS, _SLOTS, key)]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import home_slot
 from streamer.compiled.kernels import kernel, same_types, step
 from streamer.compiled.packing import side_by_side
 from streamer.compiled.prefetch import prefetch
 from streamer.sentiment.evidence import add_evidence
 from streamer.sentiment.features import Units, most_units, new_units, read_features, read_units
-from streamer.sentiment.hashing import place
 from streamer.sentiment.scopes import NEGATED
 from streamer.sentiment.weights import WAYS, add_weights
 from streamer.text.tokens import Tokens
@@ -85,9 +85,9 @@ class Summer:
 def _fetch(weights: np.ndarray | None, evidence: np.ndarray | None, keys: np.ndarray, count: int) -> None:
     for at in range(count):
         if weights is not None:
-            prefetch(weights, place(keys[at], len(weights) // WAYS) * np.uint64(WAYS))
+            prefetch(weights, home_slot(keys[at], len(weights) // WAYS) * np.uint64(WAYS))
         if evidence is not None:
-            prefetch(evidence, place(keys[at], len(evidence)))
+            prefetch(evidence, home_slot(keys[at], len(evidence)))
 
 
 @step
@@ -121,12 +121,12 @@ def _sum_texts(
     for row in range(len(tokens.first)):
         words, phrases = read_units(tokens, row, units)
         for word in range(words):
-            slot = place(units.word_key[word], len(tags))
+            slot = home_slot(units.word_key[word], len(tags))
             prefetch(tags, slot)
             prefetch(cache, slot)
         _fetch(weights, evidence, units.phrase_key, phrases)
         for word in range(words):
-            slot, tag = place(units.word_key[word], len(tags)), units.word_key[word] | np.uint64(1)
+            slot, tag = home_slot(units.word_key[word], len(tags)), units.word_key[word] | np.uint64(1)
             if tags[slot] != tag:
                 features = read_features(tokens, units.word_token[word], units.word_scope[word], units)
                 _fetch(weights, evidence, units.features, features)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamer.compiled.hash_table import home_slot, home_slots
 from streamer.compiled.kernels import step
-from streamer.sentiment.hashing import bucket_of, place
 
 WAYS = 4
 """Rows to a bucket: with three labels, half a cache line."""
@@ -26,7 +26,7 @@ def pack(keys: np.ndarray, weights: np.ndarray, worth: np.ndarray, buckets: int)
     """Round weights into a table. Those of equal keys add up, and a full bucket keeps the features of most worth."""
     keys, group = np.unique(keys, return_inverse=True)
     weights = np.stack([np.bincount(group, column, len(keys)) for column in weights.T], axis=1)
-    bucket = bucket_of(keys, buckets).astype(np.int64)
+    bucket = home_slots(keys, buckets).astype(np.int64)
     order = np.lexsort((-np.bincount(group, worth, len(keys)), bucket))
     bucket = bucket[order]
     way = np.arange(len(order)) - np.searchsorted(bucket, bucket)
@@ -48,7 +48,7 @@ def unpack(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def shortened(keys: np.ndarray, buckets: int) -> np.ndarray:
     """Keys with only what a table of this many buckets keeps of them."""
-    return _key_in(bucket_of(keys, buckets), keys & _CHECK, buckets)
+    return _key_in(home_slots(keys, buckets), keys & _CHECK, buckets)
 
 
 def _key_in(bucket: np.ndarray, check: np.ndarray, buckets: int) -> np.ndarray:
@@ -59,7 +59,7 @@ def _key_in(bucket: np.ndarray, check: np.ndarray, buckets: int) -> np.ndarray:
 def add_weights(table: np.ndarray, keys: np.ndarray, count: int, sums: np.ndarray) -> None:
     """Add the weights of the first `count` keys to `sums`."""
     for at in range(count):
-        bucket = place(keys[at], len(table) // WAYS) * np.uint64(WAYS)
+        bucket = home_slot(keys[at], len(table) // WAYS) * np.uint64(WAYS)
         row = np.uint64(len(table) - 1)
         for way in range(WAYS):  # A row that does not match comes out beyond the table. No branch can be guessed wrong.
             mismatch = np.uint64(np.uint16(table[bucket + np.uint64(way), 0])) ^ (keys[at] & _CHECK)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from streamer.sentiment import Classifier, Learner, summing, weights
 from streamer.sentiment.calibration import SIZE_OFFSET, Calibration, logits_of
-from streamer.sentiment.hashing import KeyIndex
 from streamer.text.tokeniser import tokenise
 from tests.sentiment import oracle
 
@@ -87,14 +86,6 @@ def test_a_table_survives_unpacking(shipped):
     again = weights.pack(keys, values, np.ones(len(keys)), 1001)
     assert np.array_equal(weights.shortened(keys, 1001), keys)
     assert set(weights.unpack(again.table)[0].tolist()) == set(keys.tolist())
-
-
-@given(st.lists(st.lists(st.integers(0, 60) | st.integers(0, 2**64 - 1), max_size=30), max_size=5))
-def test_key_index_numbers_keys_as_a_dict_does(groups):
-    index, numbers = KeyIndex(), {}
-    for keys in groups:
-        assert index.find(np.array(keys, np.uint64)).tolist() == [numbers.get(key, -1) for key in keys]
-        assert index.add(np.array(keys, np.uint64)).tolist() == [numbers.setdefault(k, len(numbers)) for k in keys]
 
 
 def spans_of(classifier, texts):

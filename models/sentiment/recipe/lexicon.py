@@ -15,12 +15,12 @@ from scipy import sparse
 
 from models import embeddings
 from models.sentiment.recipe.written import symbol_valences
+from streamer.compiled.hash_table import KeyIndex
 from streamer.compiled.kernels import allocating_kernel
 from streamer.sentiment.calibration import scale_of
 from streamer.sentiment.corpus import Corpus
 from streamer.sentiment.descent import Examples
 from streamer.sentiment.features import scoped_key
-from streamer.sentiment.hashing import KeyIndex
 from streamer.sentiment.scopes import PLAIN, SCOPES
 from streamer.text.tokens import key_of
 
