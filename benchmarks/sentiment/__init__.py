@@ -1,1 +1,1 @@
-"""Measurements of the sentiment model. Each runs as `python -m benchmarks.sentiment.NAME --data DIR`."""
+"""These benchmarks measure the sentiment model. Each runs as `python -m benchmarks.sentiment.NAME --data DIR`."""

@@ -1,4 +1,4 @@
-"""The shipped model against VADER and fastText on eight public sets, and what spelling correction does for it.
+"""This benchmark compares the shipped model with VADER and fastText, and measures what spelling correction adds.
 
 python -m benchmarks.sentiment.accuracy --data DIR
 """
@@ -16,8 +16,10 @@ from benchmarks.spelling.common import with_typo
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import LABELS, joined, read
 from streamer import Enricher
-from streamer.sentiment.batches import batches
-from streamer.sentiment.evaluation import among_present, calibration_error
+from streamer.batching import in_batches
+from streamer.sentiment import Classifier
+from streamer.text.tokeniser import tokenise
+from streamer.training.sentiment.metrics import calibration_error, restrict_to_present
 
 SETS = (
     *("tweeteval.test", "kaggle_tse.test", "goemotions.test", "cebab.test"),
@@ -25,12 +27,12 @@ SETS = (
 )
 TYPO_SHARE = 0.3
 DRAWS = 5
-"""Of the typos. What one draw wins back on a small set varies by several points."""
+"""How often the typos are drawn. What one draw wins back on a small set varies by several points."""
 Score = Callable[[Sequence[str]], np.ndarray]
 
 
 def vader() -> Score:
-    """With its authors' thresholds of ±0.05."""
+    """Return VADER as a scoring function, with its authors' thresholds of ±0.05."""
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     analyser = SentimentIntensityAnalyzer()
@@ -43,7 +45,10 @@ def vader() -> Score:
 
 
 def fasttext(data: Path) -> Score:
-    """Its probabilities are divided by the labels' shares in its training data, which suits macro recall."""
+    """Return fastText as a scoring function.
+
+    Its probabilities are divided by the labels' shares in its training data, which suits macro recall.
+    """
     import fasttext
 
     model = fasttext.load_model(str(peers.fasttext_path(data)))
@@ -58,24 +63,26 @@ def fasttext(data: Path) -> Score:
 
 
 def with_typos(text: str, random: Random) -> str:
-    """One random edit in 30% of the words of four letters or more."""
+    """Return the text with one random edit in 30% of its words of four letters or more."""
     return " ".join((random.random() < TYPO_SHARE and with_typo(word, random)) or word for word in text.split(" "))
 
 
 def main() -> None:
+    """Run the benchmark and print its tables."""
     data, enricher = parser_with_data(__doc__).parse_args().data, Enricher()
-    rivals = vader(), fasttext(data)
+    classifier = Classifier.load()
+    baselines = vader(), fasttext(data)
 
     def uncorrected(texts: Sequence[str]) -> np.ndarray:
-        return np.concatenate([enricher.classifier.score(tokens) for tokens in batches(texts)])
+        return np.concatenate([classifier.score(tokenise(batch)) for batch in in_batches(texts)])
 
     against, spelling = [], []
     for name in SETS:
         labelled, random = read(data, name), Random(0)
         scores = enriched_scores(enricher, labelled.texts)
-        error = calibration_error(labelled.classes, among_present(labelled.classes, scores))
+        error = calibration_error(labelled.classes, restrict_to_present(labelled.classes, scores))
         against.append(
-            [*(recall(labelled, rival(labelled.texts)) for rival in rivals), recall(labelled, scores), error]
+            [*(recall(labelled, baseline(labelled.texts)) for baseline in baselines), recall(labelled, scores), error]
         )
         drawn = []
         for _ in range(DRAWS):

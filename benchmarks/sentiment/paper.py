@@ -1,4 +1,4 @@
-"""Tables I and II and the three figures of Hartmann et al., "Sentiment Detection with Character n-Grams".
+"""This benchmark reproduces the tables and figures of Hartmann et al., "Sentiment Detection with Character n-Grams".
 
 python -m benchmarks.sentiment.paper --data DIR [--figures FOLDER]
 """
@@ -13,8 +13,8 @@ from benchmarks.results import print_table
 from benchmarks.sentiment.common import FIGURES, film_folds
 from benchmarks.texts import parser_with_data
 from models.sentiment.recipe.sources import POSITIVE, joined, read
-from streamer.sentiment.evaluation import splits
-from streamer.sentiment.paper import NEGATION_SUFFIX, Judge, judge_of, tag_negation
+from streamer.training.sentiment.folds import Split, splits
+from streamer.training.sentiment.paper import NEGATION_SUFFIX, Predictor, make_predictor, tag_negation
 
 _PUBLISHED = {
     "ld3": "14.7 49.7 50.9 50.3 50.8 51.3 52.2 54.0 57.3 62.3 68.0 73.0 76.5 78.3 79.4 80.3 80.4 79.8",
@@ -25,17 +25,24 @@ _PUBLISHED = {
     "nb-words-not": "81.2 83.8 81.7",
 }
 PUBLISHED = {method: [float(figure) for figure in figures.split()] for method, figures in _PUBLISHED.items()}
-"""Accuracy for n = 1, 2, ..."""
+"""The paper's accuracy for n = 1, 2, ..."""
 PUBLISHED_NCD = 63.5
 TITLES = {"ld3": "LD³", "nb-ld": "NB(LDn)", "nb-words": "NB(n) on words"}
-Splits = Iterable[tuple[np.ndarray, np.ndarray]]
+Splits = Iterable[Split]
 
 
-def accuracies(judge: Judge, classes: np.ndarray, parts: Splits) -> np.ndarray:
-    return np.array([100 * (judge(learn, rows).argmax(axis=1) == classes[rows]).mean() for learn, rows in parts])
+def accuracies(predict: Predictor, classes: np.ndarray, row_splits: Splits) -> np.ndarray:
+    """Return the accuracy in percent on each split."""
+    return np.array(
+        [
+            100 * (predict(train_rows, test_rows).argmax(axis=1) == classes[test_rows]).mean()
+            for train_rows, test_rows in row_splits
+        ]
+    )
 
 
 def table(method: str, ours: dict[str, list[np.ndarray]]) -> Iterator[list[Any]]:
+    """Yield a method's row for each n: the paper's accuracy and ours, on plain and on tagged text."""
     for at in range(len(PUBLISHED[method])):
         line: list[Any] = [at + 1]
         for name in (method, method + NEGATION_SUFFIX):
@@ -44,6 +51,7 @@ def table(method: str, ours: dict[str, list[np.ndarray]]) -> Iterator[list[Any]]
 
 
 def draw(ours: dict[str, list[np.ndarray]], folder: Path) -> None:
+    """Plot the paper's three figures, with our results, into one file in the folder."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(12, 3.8), layout="constrained")
@@ -64,8 +72,8 @@ def draw(ours: dict[str, list[np.ndarray]], folder: Path) -> None:
     figure.savefig(folder / "sentiment-paper.png", dpi=90)
 
 
-def open_choices(texts: list[str], classes: np.ndarray, parts: Splits) -> Iterator[list[Any]]:
-    """Naive Bayes in scikit-learn, first as we read the paper, then with each of two choices made the other way."""
+def open_choices(texts: list[str], classes: np.ndarray, row_splits: Splits) -> Iterator[list[Any]]:
+    """Yield the accuracy of scikit-learn's Naive Bayes: as we read the paper, then with two choices reversed."""
     from sklearn.feature_extraction.text import CountVectorizer
     from sklearn.naive_bayes import MultinomialNB
 
@@ -78,59 +86,70 @@ def open_choices(texts: list[str], classes: np.ndarray, parts: Splits) -> Iterat
         *(CountVectorizer(ngram_range=(n, n), token_pattern=r"[\w']+").fit_transform(texts) for n in (1, 2, 3)),
     ]
 
-    def judge_by(table: Any, smooth_unseen: bool) -> Judge:
-        def judge(learn: np.ndarray, rows: np.ndarray) -> np.ndarray:
-            known = table if smooth_unseen else table[:, table[learn].getnnz(axis=0) > 0]
-            return MultinomialNB().fit(known[learn], classes[learn]).predict_log_proba(known[rows].sign())
+    def predictor_of(table: Any, smooth_unseen: bool) -> Predictor:
+        def predict(train_rows: np.ndarray, test_rows: np.ndarray) -> np.ndarray:
+            known = table if smooth_unseen else table[:, table[train_rows].getnnz(axis=0) > 0]
+            return (
+                MultinomialNB().fit(known[train_rows], classes[train_rows]).predict_log_proba(known[test_rows].sign())
+            )
 
-        return judge
+        return predict
 
     for name, once, smooth_unseen in (
         ("As above", False, False),
         ("Training counts an n-gram once in a text", True, False),
         ("N-grams that no training text has are smoothed", False, True),
     ):
-        judges = (judge_by(table.sign() if once else table, smooth_unseen) for table in counted)
-        yield [name, *(accuracies(judge, classes, parts).mean() for judge in judges)]
+        predictors = (predictor_of(table.sign() if once else table, smooth_unseen) for table in counted)
+        yield [name, *(accuracies(predict, classes, row_splits).mean() for predict in predictors)]
 
 
 def more_data(data: Path, texts: list[str], classes: np.ndarray, folds: np.ndarray) -> Iterator[list[Any]]:
-    """Each fold is judged after learning from the next seven folds, and the next nine. Then the same for imdb."""
+    """Yield each method's accuracy by the amount of training data: seven and nine folds of polarity2, then imdb."""
     methods = ("ld3", "nb-ld", "nb-words")
-    judges = [judge_of(method, texts, classes) for method in methods]
+    predictors = [make_predictor(method, texts, classes) for method in methods]
     for tenths in (7, 9):
-        parts = [
+        row_splits = [
             (np.flatnonzero(np.isin((folds - k) % 10, range(1, tenths + 1))), np.flatnonzero(folds == k))
             for k in range(10)
         ]
-        yield [f"polarity2, 0.{tenths} of it", *(accuracies(judge, classes, parts).mean() for judge in judges)]
+        yield [
+            f"polarity2, 0.{tenths} of it",
+            *(accuracies(predict, classes, row_splits).mean() for predict in predictors),
+        ]
     training = read(data, "imdb.train")
     both, order = joined([training, read(data, "imdb.test")]), np.random.default_rng(0).permutation(len(training.texts))
     classes, counts = (both.classes == POSITIVE).astype(np.int64), (1400, 1800, 6000, len(order))
     by_label = [order[classes[order] == label] for label in (0, 1)]
-    parts = [(np.r_[by_label[0][: n // 2], by_label[1][: n // 2]], np.arange(len(order), len(classes))) for n in counts]
-    columns = [accuracies(judge_of(method, both.texts, classes), classes, parts) for method in methods]
+    row_splits = [
+        (np.r_[by_label[0][: n // 2], by_label[1][: n // 2]], np.arange(len(order), len(classes))) for n in counts
+    ]
+    columns = [accuracies(make_predictor(method, both.texts, classes), classes, row_splits) for method in methods]
     for count, *figures in zip(counts, *columns, strict=True):
         yield [f"imdb, {count:,} reviews", *figures]
 
 
 def main() -> None:
+    """Run the benchmark and print its tables."""
     parser = parser_with_data(__doc__)
     parser.add_argument("--figures", type=Path, default=FIGURES, help="where to write sentiment-paper.png")
     options = parser.parse_args()
     (texts, labels), folds = read(options.data, "polarity2.all"), film_folds(options.data)
-    classes, parts = (labels == POSITIVE).astype(np.int64), list(splits(folds))
+    classes, row_splits = (labels == POSITIVE).astype(np.int64), list(splits(folds))
     ours = {
-        method: [accuracies(judge_of(method, texts, classes, n + 1), classes, parts) for n in range(len(published))]
+        method: [
+            accuracies(make_predictor(method, texts, classes, n + 1), classes, row_splits)
+            for n in range(len(published))
+        ]
         for method, published in PUBLISHED.items()
     }
     for method, title in TITLES.items():
         print_table([f"{title}, n", "Table I", "streamer", "Table II", "streamer, tagged"], table(method, ours))
     draw(ours, options.figures)
     print_table(
-        ["Choice", "NB(LD2)", "NB(LD3), tagged", "NB(1)", "NB(2)", "NB(3)"], open_choices(texts, classes, parts)
+        ["Choice", "NB(LD2)", "NB(LD3), tagged", "NB(1)", "NB(2)", "NB(3)"], open_choices(texts, classes, row_splits)
     )
-    ncd = accuracies(judge_of("ncd", texts, classes), classes, parts).mean()
+    ncd = accuracies(make_predictor("ncd", texts, classes), classes, row_splits).mean()
     print_table(["Method", "Paper", "streamer"], [["NCD", PUBLISHED_NCD, ncd]])
     print_table(["Learned from", "LD³(17)", "NB(LD9)", "NB(2)"], more_data(options.data, texts, classes, folds))
 

@@ -1,4 +1,4 @@
-"""CPU time to score and to learn, beside fastText and river in the same run. No text is scored twice by one model.
+"""This benchmark measures the CPU time to score and to learn, beside fastText and river in the same run.
 
 python -m benchmarks.sentiment.speed --data DIR
 """
@@ -16,32 +16,33 @@ from benchmarks.results import print_table
 from benchmarks.sentiment.common import cpu_seconds
 from benchmarks.texts import distinct_posts, parser_with_data
 from models.sentiment.recipe.sources import Labelled, joined, read
+from streamer.batching import in_batches
 from streamer.sentiment import Classifier, Learner, text_keys
-from streamer.sentiment.batches import batches
-from streamer.sentiment.corpus import read_corpus
 from streamer.text.tokeniser import tokenise
+from streamer.training.sentiment.corpus import read_corpus
 
 RUNS = 5
 
 
 def teach(learner: Learner, labels: Labelled) -> Learner:
+    """Count the labels, make them take effect, and return the learner."""
     done = 0
-    for tokens in batches(labels.texts):
+    for tokens in map(tokenise, in_batches(labels.texts)):
         classes = labels.classes[done : done + len(tokens.first)]
         learner.count(tokens, text_keys(tokens), classes, np.ones(len(classes), int))
         done += len(classes)
-    learner.score(tokenise([]), text_keys(tokenise([])))  # Works out the weights.
+    learner.score(tokenise([]), text_keys(tokenise([])))  # Computes the evidence.
     return learner
 
 
 def scoring(texts: list[str], labels: Labelled, peer: Any) -> list[float]:
-    """Microseconds a text."""
-    ready = list(batches(texts))
+    """Return the microseconds a text for fastText and for our three ways to score. No model scores a text twice."""
+    ready = [tokenise(batch) for batch in in_batches(texts)]
     keys, lines = [text_keys(tokens) for tokens in ready], [peers.fasttext_line(text) for text in texts]
     fresh, bare, learner = Classifier.load(), Classifier.load(), teach(Learner(Classifier.load()), labels)
     seconds = [
         cpu_seconds(lambda: peer.predict(lines, k=3)),
-        cpu_seconds(lambda: [fresh.score(tokens) for tokens in batches(texts)]),
+        cpu_seconds(lambda: [fresh.score(tokenise(batch)) for batch in in_batches(texts)]),
         cpu_seconds(lambda: [bare.score(tokens) for tokens in ready]),
         cpu_seconds(lambda: [learner.score(*batch) for batch in zip(ready, keys, strict=True)]),
     ]
@@ -49,7 +50,7 @@ def scoring(texts: list[str], labels: Labelled, peer: Any) -> list[float]:
 
 
 def river_seconds(labels: Labelled) -> float:
-    """river's MultinomialNB is handed our features ready made, and is timed on counting alone."""
+    """Return the CPU time in which river's MultinomialNB counts our features, which it is handed ready made."""
     from river.naive_bayes import MultinomialNB
 
     corpus, model = read_corpus(labels.texts), MultinomialNB()
@@ -62,6 +63,7 @@ def river_seconds(labels: Labelled) -> float:
 
 
 def learning(labels: Labelled) -> Iterator[list[Any]]:
+    """Yield the rows of the table that give the time and memory of learning."""
     some = labels.rows(np.arange(20_000))
     yield ["Labels a second, river", f"{len(some.texts) / river_seconds(some):,.0f}"]
     seconds = cpu_seconds(lambda: teach(Learner(Classifier.load()), some))
@@ -80,12 +82,14 @@ def learning(labels: Labelled) -> Iterator[list[Any]]:
 
 
 def single_calls(texts: list[str]) -> Iterator[list[Any]]:
+    """Yield the time to load the model, and to score one text a call."""
     yield ["Load the model, ms", 1e3 * median(cpu_seconds(Classifier.load) for _ in range(RUNS))]
     classifier, ones = Classifier.load(), [tokenise([text]) for text in texts[:20_000]]
     yield ["Score one tweet a call, µs", 1e6 * cpu_seconds(lambda: [classifier.score(t) for t in ones]) / len(ones)]
 
 
 def main() -> None:
+    """Run the benchmark and print its tables."""
     import fasttext
 
     data: Path = parser_with_data(__doc__).parse_args().data

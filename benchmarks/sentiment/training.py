@@ -1,4 +1,4 @@
-"""`streamer train`: its accuracy on film reviews, and its time and memory.
+"""This benchmark measures `streamer train`: its accuracy on film reviews, and its time and memory.
 
 python -m benchmarks.sentiment.training --data DIR
 """
@@ -18,32 +18,34 @@ from benchmarks.sentiment.common import film_folds
 from benchmarks.texts import parser_with_data
 from models.data import path_of
 from models.sentiment.recipe.sources import LABELS, read
-from streamer import Enricher
-from streamer.cli.train import corrected
-from streamer.sentiment.evaluation import splits
-from streamer.sentiment.trials import Method, cross_validation, train_and_test
+from streamer.pipeline.learning import corrected_texts
+from streamer.pipeline.models import BaseModels
+from streamer.training.sentiment.experiments import Method, cross_validation, train_and_test
+from streamer.training.sentiment.folds import splits
 
 
 def accuracies(data: Path) -> Iterator[list[Any]]:
-    enricher = Enricher()
+    """Yield the accuracy in percent of each training method, on polarity2 and on imdb."""
+    base = BaseModels.load()
+    correction = base.correction(base.empty_tables().vocabulary)
 
     def rows(name: str) -> tuple[list[str], list[str]]:
         texts, classes = read(data, name)
-        return corrected(enricher, texts), [LABELS[label] for label in classes]
+        return corrected_texts(correction, texts), [LABELS[label] for label in classes]
 
-    trials = {
+    experiments = {
         "polarity2, its own ten folds": cross_validation(*rows("polarity2.all"), 10)._replace(
             splits=list(splits(film_folds(data)))
         ),
         "imdb": train_and_test(*rows("imdb.train"), *rows("imdb.test")),
     }
-    methods = Method("weighted", base=enricher.classifier), Method("weighted"), Method("nb-ld")
-    for name, trial in trials.items():
-        yield [name, *(100 * trial.report(method)["accuracy"] for method in methods)]
+    methods = Method("weighted", base=base.classifier), Method("weighted"), Method("nb-ld")
+    for name, experiment in experiments.items():
+        yield [name, *(100 * experiment.report(method)["accuracy"] for method in methods)]
 
 
 def cost(files: list[Path]) -> list[float]:
-    """Seconds, CPU seconds and peak megabytes of the whole command."""
+    """Return the seconds, CPU seconds and peak megabytes of the whole command."""
     with tempfile.TemporaryDirectory() as folder:
         command = [Path(sys.executable).with_name("streamer"), "train", *files, "--out", folder]
         started = time.perf_counter()
@@ -55,6 +57,7 @@ def cost(files: list[Path]) -> list[float]:
 
 
 def main() -> None:
+    """Run the benchmark and print its tables."""
     data = parser_with_data(__doc__).parse_args().data
     cost([path_of(data, "cebab.dev")])  # Compiles the kernels.
     inputs = {"120,695 posts": TRAINING_SETS, "25,000 film reviews": ("imdb.train",)}

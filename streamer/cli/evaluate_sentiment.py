@@ -1,4 +1,4 @@
-"""`streamer evaluate sentiment`"""
+"""This module is the command `streamer evaluate sentiment`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,8 +13,8 @@ from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
     from streamer.pipeline.stage import Stage
-    from streamer.sentiment.trials import Method
     from streamer.state.labels import ModelTable
+    from streamer.training.sentiment.experiments import Method
 
 METHODS = ("weighted", *(name + tagged for tagged in ("", "-not") for name in ("nb-ld", "ld3", "nb-words", "ncd")))
 Reports = dict[str, dict[str, Any]]
@@ -59,7 +59,7 @@ def command(
     A model gets a report for each file, and a method one for all. A model predicts only labels that the file has, so
     a file with no neutral rows is judged on negative against positive.
     """
-    from streamer.sentiment.trials import Method
+    from streamer.training.sentiment.experiments import Method
 
     trains = bool(method or folds or train_paths)
     if trains and (models.model or models.feedback):
@@ -85,31 +85,29 @@ def _score_model(correction: "Stage", model: "ModelTable", paths: list[Path], la
 
     from streamer.pipeline.learning import corrected_texts
     from streamer.records.labels import check_label
-    from streamer.sentiment import evaluation
-    from streamer.sentiment.trials import learner_scores
+    from streamer.training.sentiment.experiments import learner_report
 
     texts, names = read_labelled(paths, layout, lambda label: check_label(label, model.labels))
-    classes, reports = np.array([model.classes[name] for name in names]), {}
-    for name, version in (("corrected", corrected_texts(correction, texts)), ("as_written", texts)):
-        scores = evaluation.among_present(classes, learner_scores(model.learner, texts, version))
-        reports[name] = evaluation.report(model.labels, classes, scores)
-    return reports
+    classes = np.array([model.classes[name] for name in names])
+    versions = {"corrected": corrected_texts(correction, texts), "as_written": texts}
+    return {name: learner_report(model.learner, texts, version, classes) for name, version in versions.items()}
 
 
 def _try_method(
     method: "Method", correction: "Stage", paths: list[Path], train_paths: list[Path], folds: int, layout: FileLayout
 ) -> Reports:
     from streamer.pipeline.learning import corrected_texts
-    from streamer.sentiment.trials import cross_validation, train_and_test
+    from streamer.training.sentiment.experiments import cross_validation, train_and_test
 
     texts, names = read_labelled(paths, layout)
-    trial = (
+    experiment = (
         train_and_test(*read_labelled(train_paths, layout), texts, names)
         if train_paths
         else cross_validation(texts, names, folds)
     )
-    with progress("Training", 2 * len(trial.splits)) as advance:
-        versions = {"corrected": trial._replace(texts=corrected_texts(correction, trial.texts)), "as_written": trial}
+    with progress("Training", 2 * len(experiment.splits)) as advance:
+        corrected = experiment._replace(texts=corrected_texts(correction, experiment.texts))
+        versions = {"corrected": corrected, "as_written": experiment}
         return {name: version.report(method, advance) for name, version in versions.items()}
 
 

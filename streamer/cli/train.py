@@ -1,4 +1,4 @@
-"""`streamer train`, and what it shares with `streamer evaluate sentiment`."""
+"""This module is the command `streamer train`, with what it shares with `streamer evaluate sentiment`."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -57,32 +57,33 @@ def command(
     """
     from streamer.pipeline.learning import corrected_texts
     from streamer.pipeline.models import BaseModels
-    from streamer.sentiment import evaluation, training
+    from streamer.training.sentiment.labels import encode_labels
+    from streamer.training.sentiment.train import STEPS, train
 
     if ngram and method == "weighted":
         raise click.UsageError("--ngram is for --method nb-ld.")
     _check_folder(out)
     texts, names = read_labelled(paths, layout)
-    labels, classes = training.number_labels(names)
-    with progress("Training", training.STEPS + 1) as advance:
+    labels, classes = encode_labels(names)
+    with progress("Training", STEPS + 1) as advance:
         models = BaseModels.load()
         texts = corrected_texts(models.correction(models.empty_tables().vocabulary), texts)
         advance()
         base = None if from_scratch else models.classifier
-        trained = training.train(texts, labels, classes, method, n=ngram, base=base, advance=advance)
+        trained = train(texts, labels, classes, method, n=ngram, base=base, advance=advance)
     trained.classifier.save(out)
-    held = evaluation.report(labels, trained.held_classes, trained.held_scores) if len(trained.held_classes) else None
+    held_out = trained.held_out_report()
     if as_json:
-        write_json(json_lines([{"rows": len(texts), "labels": labels, "held_out": held}]))
-    elif held:
-        print_report("Held out", {"Corrected": held})
+        write_json(json_lines([{"rows": len(texts), "labels": labels, "held_out": held_out}]))
+    elif held_out:
+        print_report("Held out", {"Corrected": held_out})
     else:
         note("There are too few distinct texts to hold any out, so the scores are not calibrated.")
     note(f"Wrote a model of {counted(len(labels), 'label')} from {counted(len(texts), 'row')} to {plain(str(out))}.")
 
 
 def _check_folder(out: Path) -> None:
-    """Refuse before the work, and never replace a manifest that is not a sentiment model's."""
+    """Refuse, before any work is done, a folder whose manifest is not a sentiment model's."""
     import json
 
     from streamer.model_folder import MANIFEST
@@ -99,7 +100,7 @@ def _check_folder(out: Path) -> None:
 def read_labelled(
     paths: Sequence[Path], layout: FileLayout, check: Callable[["Label"], Any] = lambda label: None
 ) -> tuple[list[str], list[str]]:
-    """The texts and their labels. Every row counts, whatever its id."""
+    """Return the files' texts and their labels. Every row counts, whatever its id, unless `check` refuses it."""
     with reading(paths, layout) as files:
         rows = [(row.text, row.label) for batch in files.labels(check) for row in batch if row.label]
     if not rows:
@@ -108,7 +109,7 @@ def read_labelled(
 
 
 def print_report(title: str, reports: dict[str, dict[str, Any]]) -> None:
-    """The overall figures of each report side by side, then the first one's figures by label."""
+    """Print the overall figures of each report side by side, then the first one's figures by label."""
     from rich.console import Console
     from rich.table import Column, Table
 

@@ -1,7 +1,10 @@
-"""Sentiment from character n-grams: a trained `Classifier`, and a `Learner` that adds feedback to it."""
+"""This package scores sentiment at run time: a trained `Classifier`, and a `Learner` that adds feedback to it.
+
+Fitting and evaluating a classifier is the job of `streamer.training.sentiment`.
+"""
 
 from streamer.sentiment.classifier import Classifier
-from streamer.sentiment.known_texts import text_keys
 from streamer.sentiment.learner import Learner
+from streamer.sentiment.votes import text_keys
 
 __all__ = ["Classifier", "Learner", "text_keys"]

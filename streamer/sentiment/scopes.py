@@ -1,16 +1,22 @@
-"""The words that change how the next few are read. What each scope does to a word is learned, not set here."""
+"""This module lists the cue words, such as "not" and "but", that change how the next few words are read.
+
+The words after a cue are in its *scope*, and a word has a feature of its own for each scope. What a scope does to a
+word's sentiment is learned, not set here.
+"""
+
+import itertools
 
 import numpy as np
 
-from streamer.compiled.hash_table import find_slot, home_slots
+from streamer.compiled.hash_table import home_slot, home_slots
 from streamer.compiled.kernels import step
 from streamer.text.tokens import key_of
 
-PLAIN = 0
+NO_SCOPE = 0
 NEGATED = 1
 CONTRASTED = 2
 HEDGED = 3
-STRESSED = 4
+INTENSIFIED = 4
 SCOPES = 5
 
 _AUXILIARIES = "ain aren can couldn didn doesn don hadn hasn haven isn mustn shouldn wasn weren won wouldn"
@@ -19,25 +25,20 @@ _CUES = {
     + " ".join(f"{stem}'t {stem}t" for stem in _AUXILIARIES.split()),
     CONTRASTED: "but however yet",
     HEDGED: "if would could should wish hope hoping hoped expected expecting supposed thought unless",
-    STRESSED: "very so really too extremely absolutely totally super most",
+    INTENSIFIED: "very so really too extremely absolutely totally super most",
 }
 NEGATORS = frozenset(_CUES[NEGATED].split())
-REACH = np.array([0, 4, 30, 6, 1])
+SCOPE_LENGTH = np.array([0, 4, 30, 6, 1])
 """How many tokens each scope covers at most. Tuned on the development sets."""
-
-_SLOTS = 4096
-"""So many that nearly every other word is turned away by one empty slot."""
 
 
 def _cue_table() -> tuple[np.ndarray, np.ndarray]:
-    """Lay out the cues as `find_slot` expects. This is plain Python, so that importing compiles nothing."""
-    keys, scopes = np.zeros(_SLOTS, np.uint64), np.full(_SLOTS, PLAIN, np.uint8)
-    for scope, words in _CUES.items():
-        cues = np.array([key_of(word) for word in words.split()], np.uint64)
-        for key, slot in zip(cues, home_slots(cues, _SLOTS).tolist(), strict=True):
-            while keys[slot]:
-                slot = (slot + 1) % _SLOTS
-            keys[slot], scopes[slot] = key, scope
+    """Lay out the cues in a table whose size gives each its own home slot. Probing would slow every token."""
+    scope_of = {key_of(word): scope for scope, words in _CUES.items() for word in words.split()}
+    cues = np.array(list(scope_of), np.uint64)
+    size = next(n for n in itertools.count(len(cues) ** 2 // 4) if len(set(home_slots(cues, n).tolist())) == len(cues))
+    keys, scopes, slots = np.zeros(size, np.uint64), np.zeros(size, np.uint8), home_slots(cues, size)
+    keys[slots], scopes[slots] = cues, list(scope_of.values())
     return keys, scopes
 
 
@@ -45,6 +46,7 @@ _KEYS, _SCOPES = _cue_table()
 
 
 @step
-def scope_opened_by(key: np.uint64) -> int:
-    """PLAIN unless the token with this key is a cue."""
-    return _SCOPES[find_slot(_KEYS, _SLOTS, key)]
+def scope_of_cue(key: np.uint64) -> int:
+    """Return the scope that the token with this key starts, or NO_SCOPE if the token is not a cue."""
+    slot = home_slot(key, len(_KEYS))
+    return _SCOPES[slot] if _KEYS[slot] == key else NO_SCOPE

@@ -1,3 +1,5 @@
+"""These tests run `streamer train` and `streamer evaluate sentiment`."""
+
 import csv
 import json
 
@@ -9,12 +11,14 @@ from streamer.cli import main
 from streamer.cli.evaluate_sentiment import METHODS
 from tests.sentiment.oracle import tickets
 
+NEUTRAL = "The meeting is at 3pm"
+
 
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("tickets.csv", zip(*tickets(120), strict=True))
-    write("reviews.csv", [("Wonderful stay", "Positive"), ("It was terible", "negative"), ("On Monday", "negative")])
+    write("reviews.csv", [("Wonderful stay", "Positive"), ("Terible", "negative"), (NEUTRAL, "negative")])
 
 
 def write(name, rows):
@@ -55,13 +59,15 @@ def test_a_method_can_train_on_another_file():
 
 
 def test_a_two_class_file_is_judged_on_its_two_classes():
+    assert Enricher().enrich([NEUTRAL])[0]["sentiment"]["label"] == "neutral"
     assert set(report("evaluate sentiment reviews.csv")["confusion"]) == {"negative", "positive"}
 
 
 def test_correction_is_judged_apart():
-    write("typos.csv", [("The food was graet", "positive"), ("The food was awful", "negative")])
-    found = report("evaluate sentiment typos.csv")
-    assert found["calibration_error"] < found["as_written"]["calibration_error"]
+    write("typos.csv", [("The food was excelent", "positive"), ("The food was terible", "negative")])
+    write("clean.csv", [("The food was excellent", "positive"), ("The food was terrible", "negative")])
+    typos, clean = report("evaluate sentiment typos.csv"), report("evaluate sentiment clean.csv")
+    assert typos["calibration_error"] == clean["calibration_error"] != typos["as_written"]["calibration_error"]
 
 
 def test_feedback_is_learned_before_scoring():

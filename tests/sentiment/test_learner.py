@@ -1,3 +1,5 @@
+"""These tests check that a learner's scores follow from its live labels, and that labels teach it."""
+
 import random
 
 import numpy as np
@@ -5,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streamer.sentiment import Learner, evidence, text_keys, training
-from streamer.sentiment.counts import new_counts
-from streamer.sentiment.evaluation import macro_recall
+from streamer.sentiment import Learner, evidence, text_keys
+from streamer.sentiment.counts import DIRTY, new_counts
 from streamer.text.tokeniser import tokenise
+from streamer.training.sentiment.metrics import macro_recall
+from streamer.training.sentiment.train import train
 from tests.sentiment import oracle
 
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
@@ -78,25 +81,31 @@ def test_the_checksum_tells_labels_and_exact_texts_apart(shipped):
 def test_counts_are_those_of_the_features(shipped, rows):
     state, expected = teach(Learner(shipped), rows).state(), {}
     for text, label in rows:
-        guess = shipped.score(tokenise([text])).argmax()
+        predicted = shipped.score(tokenise([text])).argmax()
         for key in oracle.features(text):
-            expected.setdefault(key >> 44, np.zeros(6, int))[[label, 3 + guess]] += 1
+            expected.setdefault(key >> 44, np.zeros(6, int))[[label, 3 + predicted]] += 1
     assert state["buckets"].tolist() == sorted(expected)
     assert state["rows"].tolist() == [expected[bucket].tolist() for bucket in sorted(expected)]
 
 
 def test_evidence_follows_its_formula():
     rng, counts = np.random.default_rng(0), new_counts(3)
-    given, guessed = (rng.multinomial(np.arange(200), p) for p in ([0.9, 0.05, 0.05], [0.1, 0.8, 0.1]))
-    counts.table[:200], counts.marks[:200], seen = np.c_[given, guessed], 2, rng.integers(0, 900, 200).astype("f")
-    rates = evidence.Rates(rng.dirichlet([3] * 3, 3), np.array([0.8, 1, 1.3]), volume=0.01, strength=0.5, doubt=9.0)
+    given, predicted = (rng.multinomial(np.arange(200), p) for p in ([0.9, 0.05, 0.05], [0.1, 0.8, 0.1]))
+    counts.table[:200], counts.status[:200], seen = (
+        np.c_[given, predicted],
+        DIRTY,
+        rng.integers(0, 900, 200).astype("f"),
+    )
+    rates = evidence.Rates(
+        rng.dirichlet([3] * 3, 3), np.array([0.8, 1, 1.3]), background_scale=0.01, strength=0.5, pseudocount=9.0
+    )
     table, total = np.zeros((200, 4), np.int16), given.sum(axis=1, keepdims=True)
-    evidence._work_out(counts, seen, rates, np.arange(200), table)
-    usual, smoothing = 0.01 * seen[:, None], (0.5 + 0.08 * np.sqrt(seen)[:, None] + 0.02 * total) * rates.smoothing
-    lesson = 8 * ((2 * given - guessed - total) / (total + 9 + 4 * usual) - 0.4).clip(0)
-    weights = 0.5 * np.log((given + smoothing) / (guessed @ rates.expected + smoothing)) + lesson
-    assert lesson.any()
-    assert table * evidence.UNIT == pytest.approx(np.c_[weights, np.log((total + 0.5) / (usual + 0.5))], abs=0.004)
+    evidence._compute_evidence(counts, seen, rates, np.arange(200), table)
+    background, smoothing = 0.01 * seen[:, None], (0.5 + 0.08 * np.sqrt(seen)[:, None] + 0.02 * total) * rates.smoothing
+    bonus = 8 * ((2 * given - predicted - total) / (total + 9 + 4 * background) - 0.4).clip(0)
+    weights = 0.5 * np.log((given + smoothing) / (predicted @ rates.expected + smoothing)) + bonus
+    assert bonus.any()
+    assert table * evidence.UNIT == pytest.approx(np.c_[weights, np.log((total + 0.5) / (background + 0.5))], abs=0.004)
 
 
 def test_a_labelled_text_gets_its_majority_label_or_on_a_tie_the_models(shipped):
@@ -114,7 +123,9 @@ def test_a_labelled_text_gets_its_majority_label_or_on_a_tie_the_models(shipped)
 def test_a_few_labels_teach_a_word_and_nothing_else(shipped):
     rows = [(frame.format(word), label) for word, label in (("zorbly", 0), ("sick", 2)) for frame in FRAMES * 2]
     learner, others = teach(Learner(shipped), rows), ["I love this phone", "The meeting is at 3pm", "Awful service"]
-    assert scores(learner, ["that gig was zorbly", "that gig was sick"]).argmax(axis=1).tolist() == [0, 2]
+    new = ["that gig was zorbly", "that gig was sick"]
+    assert scores(learner, new).argmax(axis=1).tolist() == [NEGATIVE, POSITIVE]
+    assert (scores(learner, new) - scores(Learner(shipped), new))[[0, 1], [NEGATIVE, POSITIVE]].min() > 0.2
     assert scores(learner, others).argmax(axis=1).tolist() == [POSITIVE, NEUTRAL, NEGATIVE]
     (((start, end, _), *_),) = learner.explain(tokenise(["that gig was zorbly"]), np.array([NEGATIVE]))
     assert "zorbly" in "that gig was zorbly"[start:end]
@@ -137,7 +148,7 @@ def test_any_number_of_labels_learns(count):
     rng = random.Random(0)
     words = ["".join(rng.sample("bcdfghjklmnpqrstvwxz", 6)) for _ in range(count + 1)]
     texts, classes = [frame.format(word) for word in words[:-1] for frame in FRAMES], np.arange(count).repeat(6)
-    learner = Learner(training.train(texts, [f"topic {n}" for n in range(count)], classes).classifier)
+    learner = Learner(train(texts, [f"topic {n}" for n in range(count)], classes).classifier)
     label = (scores(learner, [f"just {words[-1]}"]).argmax() + 1) % count
     teach(learner, [(frame.format(words[-1]), label) for frame in FRAMES * 3])
     assert scores(learner, [f"just {words[-1]}"]).argmax() == label
@@ -150,6 +161,10 @@ def test_a_state_replaces_all_that_a_learner_knew(shipped):
     teach(source, [("later", 0)])
     target.restore(state)
     assert_same(teach(target, [("later", 0)]), source)
+
+
+def test_a_state_keeps_the_array_names_of_released_data_folders(shipped):
+    assert set(Learner(shipped).state()) == {"buckets", "rows", "texts", "features", "keys", "votes"}
 
 
 def test_unfit_input_is_refused_and_changes_nothing(shipped):

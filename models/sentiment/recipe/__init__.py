@@ -1,1 +1,1 @@
-"""Rebuilds the shipped sentiment model."""
+"""This package is the recipe that rebuilds the shipped sentiment model."""

@@ -1,4 +1,4 @@
-"""python -m models.sentiment.recipe DATA [--out FOLDER]"""
+"""This module is the recipe's command: python -m models.sentiment.recipe DATA [--out FOLDER]"""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A starting weight for every common English word, including those that no training text holds.
+"""This module predicts a starting weight for every common English word, including those that no training text has.
 
 A small network reads a word's RoBERTa embedding and its VADER valence, and gives its logits in each scope. It is
 trained so that their sum over a text predicts the text's label. Only its output for each word goes into the model.
@@ -14,63 +14,66 @@ import numpy as np
 from scipy import sparse
 
 from models import embeddings
-from models.sentiment.recipe.written import symbol_valences
+from models.sentiment.recipe.synthetic import symbol_valences
 from streamer.compiled.hash_table import KeyIndex
 from streamer.compiled.kernels import allocating_kernel
-from streamer.sentiment.calibration import scale_of
-from streamer.sentiment.corpus import Corpus
-from streamer.sentiment.descent import Examples
 from streamer.sentiment.features import scoped_key
-from streamer.sentiment.scopes import PLAIN, SCOPES
+from streamer.sentiment.scopes import NO_SCOPE, SCOPES
 from streamer.text.tokens import key_of
+from streamer.training.sentiment.corpus import Corpus, length_norm
+from streamer.training.sentiment.sgd import Examples
 
 _DICTIONARY_WORDS = 50_000
 # Tuned on the development sets.
-_HIDDEN, _DROPOUT, _EPOCHS, _BATCH, _RATE, _DECAY = 96, 0.25, 3, 512, 0.002, 0.05
+_HIDDEN, _DROPOUT, _EPOCHS, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 96, 0.25, 3, 512, 0.002, 0.05
 
 
-class Words(NamedTuple):
+class Lexicon(NamedTuple):
+    """The lexicon is the list of words that get a starting weight, with the network's input for each."""
+
     keys: np.ndarray
     """uint64 [words, scopes]: the features that stand for each word as a whole."""
     inputs: np.ndarray
+    """float32 [words, any]: the word's embedding, then its valence."""
 
     def occurrences(self, corpus: Corpus) -> sparse.csr_array:
-        """[texts, words x scopes], scaled as the classifier scales a text's sums."""
+        """Return which words each text has, [texts, words x scopes], scaled as a classifier scales its sums."""
         index = KeyIndex()
-        index.add(np.ascontiguousarray(self.keys[:, PLAIN]))
+        index.add(np.ascontiguousarray(self.keys[:, NO_SCOPE]))
         bounds, items = corpus.word_features
         word = index.find(corpus.keys[items[bounds[:-1]]])[corpus.words.items]
         text = np.repeat(np.arange(len(corpus.sizes)), np.diff(corpus.words.bounds))[word >= 0]
         column = (word * SCOPES + corpus.word_scopes[corpus.words.items])[word >= 0]
-        scales = scale_of(corpus.sizes).astype(np.float32)
+        scales = length_norm(corpus.sizes).astype(np.float32)
         return sparse.csr_array((scales[text], (text, column)), shape=(len(scales), self.keys.size))
 
 
 def valences() -> dict[str, float]:
-    """From -4 to 4, for words, emoticons and emoji, spelled as the classifier reads them."""
+    """Return the valence, from -4 to 4, of words, emoticons and emoji, spelled as the classifier reads them."""
     lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
-    vader = {_spelled(entry): float(value) for entry, value, *_ in (line.split("\t") for line in lines)}
+    vader = {_normalised(entry): float(value) for entry, value, *_ in (line.split("\t") for line in lines)}
     return {entry: value for entry, value in vader.items() if " " not in entry} | symbol_valences()
 
 
-def _spelled(text: str) -> str:
+def _normalised(text: str) -> str:
     return re.sub(r"(.)\1\1+", r"\1\1", re.sub("[’`]", "'", text.lower()))
 
 
-def read_words(texts: list[str]) -> Words:
-    plain = (_spelled(re.sub(r"http\S+|@\w+", "", text)) for text in texts)
-    counts = Counter(word for text in plain for word in set(re.findall(r"[a-z]+(?:'[a-z]+)?", text)))
+def read_lexicon(texts: list[str]) -> Lexicon:
+    """Return the lexicon of common dictionary words, those with a valence, and those in two or more of the texts."""
+    normalised = (_normalised(re.sub(r"http\S+|@\w+", "", text)) for text in texts)
+    counts = Counter(word for text in normalised for word in set(re.findall(r"[a-z]+(?:'[a-z]+)?", text)))
     dictionary = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()[::2]
     valence = valences()
     words = sorted({*(word for word in counts if counts[word] > 1), *dictionary[:_DICTIONARY_WORDS], *valence})
     values = np.array([valence.get(word, 0) for word in words])
     rated = 3 * np.c_[np.maximum(values, 0), np.maximum(-values, 0), values > 0, values < 0]
     keys = _scoped_keys(np.array([key_of(word) for word in words], np.uint64))
-    return Words(keys, np.c_[_embed(words), rated].astype(np.float32))
+    return Lexicon(keys, np.c_[_embed(words), rated].astype(np.float32))
 
 
 def _embed(words: list[str]) -> np.ndarray:
-    """An emoji is read by its name, and an emoticon not at all."""
+    """Return standardised embeddings. An emoji is embedded by its name, and an emoticon gets zeros."""
     names = [word if word.isascii() else unicodedata.name(word[0], "").lower() for word in words]
     vectors = embeddings.embed(names, embeddings.ROBERTA)
     return (vectors - vectors.mean(axis=0)) / vectors.std() * np.array([[name[:1].isalpha()] for name in names])
@@ -85,20 +88,23 @@ def _scoped_keys(words: np.ndarray) -> np.ndarray:
     return keys
 
 
-def with_plain(logits: np.ndarray) -> np.ndarray:
-    """From [words, scopes, labels] to [words x scopes, labels]: a word in a scope also has its plain feature."""
+def with_unscoped(logits: np.ndarray) -> np.ndarray:
+    """Add each word's unscoped logits to its scoped ones, since a word in a scope has both features.
+
+    The shape goes from [words, scopes, labels] to [words x scopes, labels].
+    """
     total = logits + logits[:, :1]
-    total[:, PLAIN] = logits[:, PLAIN]
+    total[:, NO_SCOPE] = logits[:, NO_SCOPE]
     return total.reshape(-1, logits.shape[2])
 
 
-def fit_logits(words: Words, occurrences: sparse.csr_array, examples: Examples) -> np.ndarray:
-    """[words, scopes, labels], by AdamW on a network with one hidden layer."""
+def fit_logits(words: Lexicon, occurrences: sparse.csr_array, examples: Examples) -> np.ndarray:
+    """Return the logits, [words, scopes, labels], of a network with one hidden layer that is fitted by AdamW."""
     random, labels = np.random.default_rng(0), examples.targets.shape[1]
     shapes = [(words.inputs.shape[1], _HIDDEN), (_HIDDEN,), (_HIDDEN, SCOPES * labels), (labels,)]
     layers = [(random.uniform(-1, 1, shape) * shape[0] ** -0.5 * (len(shape) - 1)).astype("f") for shape in shapes]
     means, squares = [np.zeros_like(layer) for layer in layers], [np.zeros_like(layer) for layer in layers]
-    rows = np.concatenate([random.permutation(np.flatnonzero(examples.importance)) for _ in range(_EPOCHS)])
+    rows = np.concatenate([random.permutation(np.flatnonzero(examples.sample_weight)) for _ in range(_EPOCHS)])
     steps = np.array_split(rows, max(len(rows) // _BATCH, 1))
     for done, batch in enumerate(steps, 1):
         gradients = _gradients(
@@ -108,7 +114,7 @@ def fit_logits(words: Words, occurrences: sparse.csr_array, examples: Examples) 
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient**2 - square)
             direction = mean / (1 - 0.9**done) / (np.sqrt(square / (1 - 0.999**done)) + 1e-8)
-            layer -= _RATE * (1 - done / len(steps)) * (direction + _DECAY * layer)
+            layer -= _LEARNING_RATE * (1 - done / len(steps)) * (direction + _WEIGHT_DECAY * layer)
     logits = (np.maximum(words.inputs @ layers[0] + layers[1], 0) @ layers[2]).reshape(-1, SCOPES, labels)
     return logits - logits.mean(axis=2, keepdims=True)
 
@@ -129,11 +135,11 @@ def _gradients(
     hidden = inputs @ layers[0] + layers[1]
     gate = (hidden > 0) * (random.random(hidden.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
     hidden *= gate
-    logits = batch @ with_plain((hidden @ layers[2]).reshape(len(present), SCOPES, -1)) + layers[3]
+    logits = batch @ with_unscoped((hidden @ layers[2]).reshape(len(present), SCOPES, -1)) + layers[3]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True)) * (examples.targets >= 0)
-    errors = (odds / odds.sum(axis=1, keepdims=True) - examples.targets.clip(0)) * examples.importance[:, None]
+    errors = (odds / odds.sum(axis=1, keepdims=True) - examples.targets.clip(0)) * examples.sample_weight[:, None]
     by_scope = (batch.T @ errors).reshape(len(present), SCOPES, -1)
-    by_scope[:, PLAIN] = by_scope.sum(axis=1)
+    by_scope[:, NO_SCOPE] = by_scope.sum(axis=1)
     outer = by_scope.reshape(len(present), -1)
     inner = (outer @ layers[2].T) * gate
     return [inputs.T @ inner, inner.sum(axis=0), hidden.T @ outer, errors.sum(axis=0)]

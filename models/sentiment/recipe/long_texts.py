@@ -1,4 +1,7 @@
-"""Long reviews pieced together from labelled sentences. No set of real long reviews may go into the shipped model."""
+"""This module makes long reviews out of labelled sentences, to calibrate the model on long texts.
+
+No set of real long reviews has a licence that lets it go into the shipped model.
+"""
 
 import numpy as np
 
@@ -10,8 +13,8 @@ _CONCENTRATION = 14
 """How closely a review keeps to its label's mixture. At this value the labels overlap, as star ratings do."""
 
 
-def pieced_reviews(sentences: Labelled, count: int, random: np.random.Generator) -> Labelled:
-    """From 3 to 150 sentences each."""
+def synthetic_reviews(sentences: Labelled, count: int, random: np.random.Generator) -> Labelled:
+    """Return `count` reviews of 3 to 150 sentences, each drawn from the mixture of its label."""
     pools = [sentences.rows(sentences.classes == label).texts for label in range(len(_MIXTURES))]
     classes, texts = np.arange(count) % len(pools), []
     for label, length in zip(classes, np.geomspace(3, 150, count), strict=True):

@@ -1,4 +1,7 @@
-"""Training texts made from lists and templates, for what the public sets hold too little of. All are model-labelled."""
+"""This module makes training texts from lists and templates, for what the public sets hold too little of.
+
+All of them are model-labelled.
+"""
 
 import itertools
 import re
@@ -21,25 +24,26 @@ def _lines(name: str) -> list[list[str]]:
 
 
 def symbol_valences() -> dict[str, float]:
+    """Return the valence, from -4 to 4, of each emoji and emoticon in the recipe's list."""
     return {symbol: float(value) for value, symbols in _lines("symbols.tsv") for symbol in symbols.split()}
 
 
-def lone_entries(valences: dict[str, float]) -> Labelled:
-    """Each strong entry of a lexicon as a text of its own."""
+def strong_entries(valences: dict[str, float]) -> Labelled:
+    """Return each strong entry of a lexicon as a text of its own."""
     strong = {entry: value for entry, value in valences.items() if abs(value) >= _STRONG}
     return Labelled(list(strong), np.where(np.array(list(strong.values())) > 0, POSITIVE, NEGATIVE))
 
 
 def with_symbols(neutral: list[str], random: np.random.Generator, each: int = 6) -> Labelled:
-    """Strong emoji and emoticons, alone and after neutral texts, to which they give their label."""
-    symbols = lone_entries(symbol_valences())
+    """Return strong emoji and emoticons, alone and after neutral texts, to which they give their label."""
+    symbols = strong_entries(symbol_valences())
     openings = [["", *(neutral[row] for row in random.integers(len(neutral), size=each - 1))] for _ in symbols.texts]
     texts = [f"{text} {symbol}" for symbol, own in zip(symbols.texts, openings, strict=True) for text in own]
     return Labelled(texts, np.repeat(symbols.classes, each))
 
 
-def nonsense(random: np.random.Generator, count: int = 3000) -> Labelled:
-    """Random letters and numbers, which are neutral whatever n-grams they happen to hold."""
+def random_strings(random: np.random.Generator, count: int = 3000) -> Labelled:
+    """Return texts of random letters and numbers, which are neutral whatever n-grams they happen to hold."""
 
     def word() -> str:
         alphabet = list(digits if random.random() < 0.15 else ascii_lowercase)
@@ -50,7 +54,10 @@ def nonsense(random: np.random.Generator, count: int = 3000) -> Labelled:
 
 
 def from_templates(random: np.random.Generator) -> Labelled:
-    """In a template, {a|b} is a choice, and {NAME} stands for the choices of an earlier line of that name."""
+    """Return texts sampled from the recipe's templates.
+
+    In a template, {a|b} is a choice, and {NAME} stands for the choices of an earlier line of that name.
+    """
     named: dict[str, str] = {}
     texts, classes = [], []
     for name, template in _lines("templates.tsv"):

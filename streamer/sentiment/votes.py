@@ -1,4 +1,4 @@
-"""The labels that feedback has given to exact texts."""
+"""This module remembers the labels that feedback has given to exact texts, so that such a text gets its label."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ CERTAINTY = 0.99
 
 
 def text_keys(tokens: Tokens) -> np.ndarray:
-    """A uint64 hash of each text's exact characters once unescaped, from its first token to its last."""
+    """Return a uint64 hash of each text's exact characters once unescaped, from its first token to its last."""
     keys = np.empty(len(tokens.first), np.uint64)
     _hash_texts(tokens.chars, tokens.first, tokens.last, tokens.start, tokens.end, keys)
     return keys
@@ -35,47 +35,51 @@ def _hash_texts(
         keys[row] = mix(key)
 
 
-class KnownTexts:
-    """Votes for each label, by text key."""
+class TextVotes:
+    """This table counts the votes that each labelled text has for each label. A text is known by its `text_keys`."""
 
     def __init__(self, labels: int) -> None:
         self._index = KeyIndex()
         self._votes = np.zeros((0, labels), np.int32)
 
     def add(self, keys: np.ndarray, classes: np.ndarray, signs: np.ndarray) -> None:
+        """Add a vote for each text's class, with a sign of 1, or take one away, with -1."""
         if len(self._index) + len(keys) > len(self._votes):
             self.restore(*self.live(), room=len(keys))
         np.add.at(self._votes, (self._index.add(keys), classes), signs.astype(np.int32))
 
     def live(self) -> tuple[np.ndarray, np.ndarray]:
-        """The keys that have votes, and their votes."""
+        """Return the keys that have votes, and their votes."""
         votes = self._votes[: len(self._index)]
         live = votes.any(axis=1)
         return self._index.keys[live], votes[live]
 
     def restore(self, keys: np.ndarray, votes: np.ndarray, room: int = 0) -> None:
-        """Start again from distinct keys, which also frees the rows of retracted texts."""
+        """Replace the table by these distinct keys and their votes, with `room` for more.
+
+        This also frees the rows of retracted texts.
+        """
         self._index = KeyIndex()
         self._votes = np.zeros((2 * len(keys) + room, votes.shape[1]), np.int32)
         self._votes[self._index.add(keys)] = votes
 
     def fingerprint(self) -> bytes:
-        """Of the votes, whatever their order."""
+        """Return a hash of the votes that does not depend on their order."""
         return (self._index.keys @ self._votes[: len(self._index)].astype(np.uint64)).tobytes()
 
     def majorities(self, keys: np.ndarray) -> np.ndarray:
-        """The label with the most votes for each text, or -1 if it has none or there is a tie."""
+        """Return the label with the most votes for each text, or -1 if it has none or there is a tie."""
         numbers = self._index.find(keys)
-        _elect(self._votes, numbers)
+        _majorities(self._votes, numbers)
         return numbers
 
-    def overrule(self, keys: np.ndarray, scores: np.ndarray) -> None:
-        """Give each known text its majority's label. On a tie the model's scores stand."""
-        _overrule(self.majorities(keys), scores)
+    def override(self, keys: np.ndarray, scores: np.ndarray) -> None:
+        """Change `scores` so that each labelled text gets its majority's label. On a tie the model's scores stand."""
+        _override(self.majorities(keys), scores)
 
 
 @kernel
-def _elect(votes: np.ndarray, numbers: np.ndarray) -> None:
+def _majorities(votes: np.ndarray, numbers: np.ndarray) -> None:
     """Replace each text's number by its label."""
     for row in range(len(numbers)):
         if numbers[row] >= 0:
@@ -88,7 +92,7 @@ def _elect(votes: np.ndarray, numbers: np.ndarray) -> None:
 
 
 @kernel
-def _overrule(labels: np.ndarray, scores: np.ndarray) -> None:
+def _override(labels: np.ndarray, scores: np.ndarray) -> None:
     for row in range(len(labels)):
         if labels[row] >= 0:
             for label in range(scores.shape[1]):
