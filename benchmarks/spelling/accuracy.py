@@ -11,8 +11,8 @@ from benchmarks.texts import parser_with_data
 from models.data import rows
 from models.spelling.recipe.sources import gold_examples
 from streamer.spelling import Corrector, Vocabulary
-from streamer.spelling.evaluation import Example, Outcome, edits_by, evaluate
 from streamer.text.tokeniser import tokenise
+from streamer.training.spelling.evaluation import Example, Outcome, edits_by, evaluate
 
 REVIEWS = ("cebab.test", "dynasent_r1.test", "opspam_hotels.all", "yelp10k.all")
 SENTENCES_PER_SET = 5000

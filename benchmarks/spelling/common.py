@@ -8,8 +8,8 @@ from random import Random
 
 from benchmarks.results import print_table
 from streamer.spelling.edits import with_capitals_of
-from streamer.spelling.evaluation import Example, Outcome, Score
-from streamer.spelling.typos import KINDS, misspell
+from streamer.training.spelling.evaluation import Example, Outcome, Score
+from streamer.training.spelling.typos import KINDS, misspell
 
 WORD_LISTS = [Path("/usr/share/dict/american-english"), Path("/usr/share/dict/british-english")]
 _WORD = re.compile(r"([A-Za-z]{4,})([.,!?]*)")

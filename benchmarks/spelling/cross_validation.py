@@ -12,7 +12,7 @@ from benchmarks.texts import parser_with_data
 from models.spelling.recipe import sources
 from models.spelling.recipe.curriculum import FOLDS, Curriculum, fold_of
 from streamer.spelling import Corrector
-from streamer.spelling.evaluation import Outcome, edits_by, evaluate
+from streamer.training.spelling.evaluation import Outcome, edits_by, evaluate
 
 
 def cross_validate(curriculum: Curriculum, data: Path) -> None:

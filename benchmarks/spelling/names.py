@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.results import print_table
 from streamer.spelling import Corrector
-from streamer.spelling.evaluation import Correct, Example, Outcome, edits_by, evaluate
+from streamer.training.spelling.evaluation import Correct, Example, Outcome, edits_by, evaluate
 
 _INSIDE = (
     "I ordered this from {} last week and it came on time.",

@@ -18,12 +18,12 @@ from models.data import rows
 from models.spelling.recipe.sources import PAIR_FILES, pairs
 from streamer.sentiment import Classifier
 from streamer.spelling import Corrector, apply_edits
-from streamer.spelling.evaluation import Correct, Example, Score, core, edits_by, evaluate
 from streamer.spelling.lexicon import MAX_LETTERS
-from streamer.spelling.paper import Method, PaperCorrector
-from streamer.spelling.similarity import MEASURES
-from streamer.spelling.typos import KINDS, misspell
 from streamer.text.tokeniser import tokenise
+from streamer.training.spelling.evaluation import Correct, Example, Score, core, edits_by, evaluate
+from streamer.training.spelling.paper import Method, PaperCorrector
+from streamer.training.spelling.similarity import MEASURES
+from streamer.training.spelling.typos import KINDS, misspell
 
 MISSPELLINGS = 100_000
 SENTENCES = 3000

@@ -16,8 +16,8 @@ from benchmarks.results import print_table
 from benchmarks.texts import parser_with_data
 from models.data import rows
 from streamer.spelling import Corrector
-from streamer.spelling.evaluation import Correct, edits_by
 from streamer.text.tokeniser import tokenise
+from streamer.training.spelling.evaluation import Correct, edits_by
 
 ROUNDS = 3
 CHARACTERS_PER_BATCH = 100_000

@@ -15,7 +15,7 @@ from streamer.settings import FileLayout, LocalModels
 
 if TYPE_CHECKING:
     from streamer.formats.files import Files
-    from streamer.spelling.evaluation import Correct, Example
+    from streamer.training.spelling.evaluation import Correct, Example
 
 _COLUMNS = {
     "tokens": ("Tokens", ","),
@@ -47,14 +47,14 @@ def command(paths: list[Path], as_json: bool, show: int, paper: bool, models: Lo
     not to score, counted from 0. Fix is the share of errors put right, break the share of right tokens changed, and
     precision the share of changes that were fixes: of all, and of those with a confidence of 0.9 or more.
     """
-    from streamer.spelling.evaluation import edits_by
+    from streamer.training.spelling.evaluation import edits_by
 
     if paper and models.vocabulary:
         raise click.UsageError("--paper cannot be used with --vocabulary.")
     base, tables = local_models(models)
     correct = edits_by(base.corrector, tables.vocabulary.vocabulary)
     if paper:
-        from streamer.spelling.paper import PaperCorrector
+        from streamer.training.spelling.paper import PaperCorrector
 
         correct = PaperCorrector(base.corrector).correct_all
     reports = []
@@ -69,7 +69,7 @@ def command(paths: list[Path], as_json: bool, show: int, paper: bool, models: Lo
 
 def _read_example(record: dict[str, Any]) -> "Example":
     from streamer.records.refusals import Reason, Refused
-    from streamer.spelling.evaluation import Example
+    from streamer.training.spelling.evaluation import Example
 
     try:
         return Example.from_record(record)
@@ -78,7 +78,7 @@ def _read_example(record: dict[str, Any]) -> "Example":
 
 
 def _report(name: str, files: "Files", correct: "Correct", show: int) -> dict[str, Any]:
-    from streamer.spelling.evaluation import Score, evaluate
+    from streamer.training.spelling.evaluation import Score, evaluate
 
     score, wrong, missed = Score(), Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     examples = (example for batch in files.records(("text", "gold"), _read_example) for example in batch)

@@ -139,8 +139,3 @@ def spell_out(folded: np.ndarray, start: int, end: int, letters: np.ndarray) -> 
 def letter_set(letters: str) -> np.ndarray:
     """For each place in the alphabet, whether it is one of these letters."""
     return np.array([letter in letters for letter in ALPHABET])
-
-
-def encode(word: str) -> np.ndarray:
-    """A lower-case ASCII word as the kernels hold it."""
-    return np.array([0, *map(ALPHABET.index, word), 0], np.uint8)

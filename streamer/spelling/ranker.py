@@ -16,10 +16,6 @@ UNITS = 64
 _layer = dense(UNITS, max(FEATURES, UNITS))
 
 
-def untrained(inputs: int) -> np.ndarray:
-    return np.zeros((1, (inputs + UNITS + 3) * UNITS + 1), np.float32)
-
-
 @step
 def _rectify(values: np.ndarray) -> None:
     for unit in range(UNITS):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from harness.commands import streamer
-from streamer.spelling.evaluation import Example, Score, evaluate
+from streamer.training.spelling.evaluation import Example, Score, evaluate
 
 
 def edit(text, original, replacement, confidence=0.95):

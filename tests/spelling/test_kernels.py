@@ -19,8 +19,9 @@ from streamer.spelling.dense import dense, dot
 from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
 from streamer.spelling.model import Workspace
 from streamer.spelling.survey import TRANSPARENT
-from streamer.spelling.typos import KINDS, misspell
 from streamer.text.tokens import key_of
+from streamer.training.spelling.arrays import encode, untrained
+from streamer.training.spelling.typos import KINDS, misspell
 from tests.spelling.support import shipped
 
 
@@ -46,7 +47,7 @@ def test_the_lexicon_finds_each_common_word_and_no_made_up_one():
 
 @given(*[st.text("abe'", min_size=1, max_size=7)] * 2)
 def test_edit_cost(meant, typed):
-    costs, m, t = shipped().model.costs, lx.encode(meant), lx.encode(typed)
+    costs, m, t = shipped().model.costs, encode(meant), encode(typed)
     start = next(
         (at for at, pair in enumerate(zip(meant, typed, strict=False)) if pair[0] != pair[1]),
         min(len(meant), len(typed)),
@@ -79,7 +80,7 @@ def found_for(typed):
         model.lexicon,
         model.search_index,
         model.costs,
-        lx.encode(typed),
+        encode(typed),
         True,
         work.search,
         work.candidates,
@@ -122,7 +123,7 @@ def test_trigrams_back_off_to_bigrams_and_unigrams():
 @pytest.mark.parametrize("inputs", [FIRST_FEATURES, FEATURES])
 def test_the_ranker_is_a_softmax_over_the_mean_of_its_networks(inputs):
     random, work, units = np.random.default_rng(0), Workspace.create(), ranker.UNITS
-    weights = random.normal(0, 0.2, (2, ranker.untrained(inputs).size)).astype(np.float32)
+    weights = random.normal(0, 0.2, (2, untrained(inputs).size)).astype(np.float32)
     work.features[:] = random.normal(size=work.features.shape)
 
     def scores(network):

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.spelling.names import name_outcomes
-from streamer.spelling.evaluation import edits_by
+from streamer.training.spelling.evaluation import edits_by
 from tests.spelling.support import corrected, shipped
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from streamer.spelling import apply_edits
-from streamer.spelling.paper import Method, PaperCorrector, most_similar
-from streamer.spelling.similarity import GramSets, levenshtein
+from streamer.training.spelling.paper import Method, PaperCorrector, most_similar
+from streamer.training.spelling.similarity import GramSets, levenshtein
 from tests.spelling.support import shipped
 
 

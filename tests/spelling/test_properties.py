@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from streamer.model_folder import MANIFEST, ModelError
 from streamer.spelling import Corrector, Vocabulary, apply_edits
-from streamer.spelling.evaluation import edits_by
-from streamer.spelling.typos import KINDS, misspell
+from streamer.training.spelling.evaluation import edits_by
+from streamer.training.spelling.typos import KINDS, misspell
 from tests.spelling.support import corrected, corrections, edits, shipped
 
 PIECES = "servce Terible TEH dont its a my self alot comfor table amazn it’s i'm ' - … ... . @ # 😀 é \ud800 ß İ"

@@ -1,8 +1,8 @@
 import pytest
 from numba import njit
 
-from streamer.spelling.lexicon import encode
 from streamer.spelling.respelling import POSSIBLE, TYPICAL, UNLIKE, respelling
+from streamer.training.spelling.arrays import encode
 
 
 @njit

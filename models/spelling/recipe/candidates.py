@@ -12,9 +12,10 @@ from models.spelling.recipe.words import WordList
 from streamer.spelling import lexicon as lx
 from streamer.spelling import search as searching
 from streamer.spelling.context import NO_WORD, entry
-from streamer.spelling.lexicon import NAT, Lexicon, encode
+from streamer.spelling.lexicon import NAT, Lexicon
 from streamer.spelling.model import Workspace
 from streamer.spelling.search import BUCKET_BITS, MAX_KEYS, Index, SearchSpace, bucket_and_tag, keys_of, letters_of
+from streamer.training.spelling.arrays import encode
 
 # The lowest log odds, out of context, at which a candidate is worth a look. Tuned on the train sets for speed.
 _ODDS_AGAINST_WORD = -5.0

@@ -13,12 +13,12 @@ from models.spelling.recipe.decoys import NameMaker
 from models.spelling.recipe.knowledge import Knowledge
 from models.spelling.recipe.mistakes import Mistake, MistakeMaker
 from streamer.spelling import looks
-from streamer.spelling.evaluation import Example, core
 from streamer.spelling.evidence import FEATURES
 from streamer.spelling.model import FINALISTS, Model, Workspace
 from streamer.spelling.survey import READING, survey_text
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
+from streamer.training.spelling.evaluation import Example, core
 
 KEEP = FINALISTS
 """The answer when no finalist is right."""

@@ -15,10 +15,10 @@ from models.spelling.recipe.cases import KEEP, Cases
 from models.spelling.recipe.decoys import mixed_with_another_language
 from models.spelling.recipe.knowledge import Knowledge
 from streamer.spelling import lexicon as lx
-from streamer.spelling.evaluation import Example, core
 from streamer.spelling.evidence import EVIDENCE, FEATURES, FIRST_FEATURES
 from streamer.spelling.guards import CHAT
 from streamer.spelling.model import Model
+from streamer.training.spelling.evaluation import Example, core
 
 FOLDS = 4
 _UNLABELLED = -1

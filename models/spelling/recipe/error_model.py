@@ -8,7 +8,8 @@ import numpy as np
 
 from models.spelling.recipe.words import quantised
 from streamer.spelling.channel import INSERT, LETTER, OMIT, REPLACE, SWAP, TABLES
-from streamer.spelling.lexicon import ALPHABET, APOSTROPHE, encode
+from streamer.spelling.lexicon import ALPHABET, APOSTROPHE
+from streamer.training.spelling.arrays import encode
 
 KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SIZE = len(ALPHABET)

@@ -14,8 +14,8 @@ from streamer import model_folder
 from streamer.spelling import lexicon as lx
 from streamer.spelling.evidence import FEATURES, FIRST_FEATURES
 from streamer.spelling.model import KIND, Model
-from streamer.spelling.ranker import untrained
 from streamer.spelling.thresholds import as_table
+from streamer.training.spelling.arrays import untrained
 
 
 class Knowledge(NamedTuple):

@@ -10,7 +10,7 @@ from models.spelling.recipe.error_model import neighbouring_keys
 from models.spelling.recipe.knowledge import Knowledge
 from streamer.spelling import lexicon as lx
 from streamer.spelling.edits import with_capitals_of
-from streamer.spelling.typos import KINDS, misspell
+from streamer.training.spelling.typos import KINDS, misspell
 
 WORD_IN_TOKEN = re.compile(r"([\"(]?)([A-Za-z]+(?:'[A-Za-z]+)?)([\"),.:;!?]*)")
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from models.data import rows
-from streamer.spelling.evaluation import Example
 from streamer.spelling.lexicon import MAX_LETTERS
+from streamer.training.spelling.evaluation import Example
 
 SCOWL = Path("/usr/share/dict/scowl")
 """Where Debian's package `scowl` puts its lists."""

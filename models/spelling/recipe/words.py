@@ -13,10 +13,11 @@ import wordfreq
 from models.spelling.recipe import sources
 from models.spelling.recipe.sources import PLAIN, Dictionary, Post
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon, encode
+from streamer.spelling.lexicon import NAT, Lexicon
 from streamer.text import tokens as tk
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import key_of
+from streamer.training.spelling.arrays import encode
 
 DICTIONARY_LEVEL = 60
 _NAME_LEVEL = 70

@@ -15,10 +15,10 @@ from streamer.spelling.context import bigram_surprise
 from streamer.spelling.corrector import Corrector
 from streamer.spelling.edits import Edit, with_capitals_of
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find
-from streamer.spelling.similarity import GramSets, levenshtein
 from streamer.text import tokens as tk
 from streamer.text.entities import unescape
 from streamer.text.tokeniser import tokenise
+from streamer.training.spelling.similarity import GramSets, levenshtein
 
 
 class Method(NamedTuple):

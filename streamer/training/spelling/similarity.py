@@ -8,8 +8,9 @@ import numpy as np
 
 from streamer.compiled.kernels import kernel
 from streamer.spelling.channel import GRID_SHAPE, SWAP, TABLES, edit_cost
-from streamer.spelling.lexicon import ALPHABET, Lexicon, encode
+from streamer.spelling.lexicon import ALPHABET, Lexicon
 from streamer.spelling.search import letters_of
+from streamer.training.spelling.arrays import encode
 
 Measure = Callable[[np.ndarray, np.ndarray, int], np.ndarray]
 """From the sizes of two sets' intersection, of the first and of the second."""

@@ -1,0 +1,1 @@
+"""This package evaluates correctors, makes typos, and implements the method of the spelling paper."""
