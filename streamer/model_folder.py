@@ -1,4 +1,4 @@
-"""A model on disk: `manifest.json`, which holds the format version and settings, and the files of arrays it names.
+"""A model folder holds `manifest.json`, with the format version and the settings, and the files of arrays it names.
 
 A model of one part has one file, under a checksum that also covers the settings. A model of several parts has a file
 and a checksum for each, so that changing one part or a setting leaves the other files alone.
@@ -34,6 +34,8 @@ class ModelError(StreamerError):
 
 
 class StoredModel(NamedTuple):
+    """A stored model is the content of a folder that has one file of arrays."""
+
     settings: dict[str, Any]
     arrays: dict[str, np.ndarray]
     digest: str
@@ -41,6 +43,8 @@ class StoredModel(NamedTuple):
 
 
 class StoredParts(NamedTuple):
+    """Stored parts are the content of a folder that has a file of arrays for each part."""
+
     settings: dict[str, Any]
     parts: dict[str, dict[str, np.ndarray]]
     digest: str
@@ -48,7 +52,7 @@ class StoredParts(NamedTuple):
 
 
 def shipped(kind: str) -> Path:
-    """The folder of a model that comes with streamer: inside the installed package, or beside it in a checkout."""
+    """Return the folder of a model that comes with streamer: in the installed package, or beside it in a checkout."""
     package = Path(__file__).parent
     return (package if (package / "models").is_dir() else package.parent) / "models" / kind
 
@@ -116,7 +120,7 @@ def _write(
 
 @contextmanager
 def _manifest(folder: Path, kind: str, version: int) -> Iterator[dict[str, Any]]:
-    """The manifest of a model of this kind and version. A failure to follow it in the block becomes a ModelError."""
+    """Open the manifest of a model of this kind and version. An error in the block becomes a ModelError."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["kind"] != kind:
@@ -148,7 +152,7 @@ def _pack(arrays: Arrays) -> memoryview:
 
 
 def _unpack(packed: bytes) -> Iterator[tuple[str, np.ndarray]]:
-    """The arrays that `_pack` wrote, as views. np.load would copy each, and check it a second time."""
+    """Yield the arrays that `_pack` wrote, as views. np.load would copy each, and check it a second time."""
     file = io.BytesIO(packed)
     for member in zipfile.ZipFile(file).infolist():
         file.seek(member.header_offset + _ZIP_HEADER.size + sum(_ZIP_HEADER.unpack_from(packed, member.header_offset)))

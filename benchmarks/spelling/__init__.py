@@ -1,1 +1,1 @@
-"""Benchmarks of the spelling corrector. docs/spelling.md has their results."""
+"""These benchmarks measure the spelling corrector. docs/spelling.md has their results."""

@@ -1,4 +1,4 @@
-"""Scores the shipped corrector on sets that it was not fitted on."""
+"""This benchmark scores the shipped corrector on sets that it was not fitted on."""
 
 from itertools import chain
 from pathlib import Path
@@ -20,10 +20,12 @@ TYPO_SHARES = (0, 0.01, 0.03, 0.1)
 
 
 def texts_of(data: Path, name: str) -> list[str]:
+    """Read the texts of a sentiment set."""
     return [row["text"] for row in rows(data, name)]
 
 
 def real_errors(corrector: Corrector, data: Path) -> None:
+    """Print the scores on the sets of real misspellings."""
     outcomes = {
         name: list(evaluate(edits_by(corrector), (example for _, example in gold_examples(data, name))))
         for name in ("jfleg.test", "bea4660.test")
@@ -32,6 +34,7 @@ def real_errors(corrector: Corrector, data: Path) -> None:
 
 
 def generated_errors(corrector: Corrector, data: Path) -> None:
+    """Print the scores on review sentences that were each given one typo."""
     listed, random, correct = common.listed_words(), Random(0), edits_by(corrector)
     outcomes: dict[str, list[Outcome]] = {}
     typos: list[Example] = []
@@ -46,6 +49,7 @@ def generated_errors(corrector: Corrector, data: Path) -> None:
 
 
 def error_rates(corrector: Corrector, data: Path) -> None:
+    """Print the error rate that is reported for tweets, as more typos are put into them."""
     tweets, table, random = texts_of(data, "tweeteval.test"), [], Random(0)
     words = corrector.correct(tweets, tokenise(tweets), Vocabulary()).words.sum()
     split = [tweet.split() for tweet in tweets]
@@ -71,6 +75,7 @@ def error_rates(corrector: Corrector, data: Path) -> None:
 
 
 def english_taken_for_foreign(corrector: Corrector, data: Path) -> None:
+    """Print how many posts of the English sets are taken for another language."""
     table = []
     for name in ("tweeteval.test", "kaggle_tse.test", "goemotions.test", "fin_tweets.dev", *REVIEWS):
         texts = texts_of(data, name)

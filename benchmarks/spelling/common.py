@@ -1,4 +1,4 @@
-"""What the spelling benchmarks share: texts with typos put in, and tables."""
+"""The spelling benchmarks share these functions, which put typos into texts and print scores."""
 
 import functools
 import re
@@ -24,16 +24,17 @@ def _entries() -> frozenset[str]:
 
 
 def listed_words() -> set[str]:
-    """What counts as a word when a benchmark needs to know, so that the model is not its own judge."""
+    """Return what counts as a word when a benchmark needs to know, so that the model is not its own judge."""
     return {word.lower() for word in _entries()}
 
 
 def sentences(texts: Iterable[str]) -> list[str]:
+    """Return the distinct sentences of the texts."""
     return list(dict.fromkeys(part for text in texts for part in _SENTENCE_END.split(text.strip()) if part))
 
 
 def with_typo(token: str, random: Random) -> str | None:
-    """The token with one random edit, if it is a word of four letters or more."""
+    """Return the token with one random edit, if it is a word of four letters or more."""
     match = _WORD.fullmatch(token)
     if not match or len(set(match[1].lower())) < 2:
         return None
@@ -41,7 +42,7 @@ def with_typo(token: str, random: Random) -> str | None:
 
 
 def with_one_non_word(texts: Iterable[str], listed: Set[str], random: Random) -> Iterator[Example]:
-    """Each text with a typo in one listed word, unless that makes another. Only that token is scored."""
+    """Yield each text with a typo in one listed word, unless that makes another. Only that token is scored."""
     for text in texts:
         tokens = text.split()
         places = [
@@ -54,7 +55,7 @@ def with_one_non_word(texts: Iterable[str], listed: Set[str], random: Random) ->
 
 
 def by_kind_of_word(typos: Iterable[Example], outcomes: Iterable[Outcome]) -> dict[str, list[Outcome]]:
-    """The outcomes of `with_one_non_word`'s texts. A name is a word that the lists have only with a capital."""
+    """Group the outcomes of `with_one_non_word`'s texts. A name is a word that the lists have only with a capital."""
     kinds: dict[str, list[Outcome]] = {"all": [], "all but names": [], "in lower case": []}
     for typo, outcome in zip(typos, outcomes, strict=True):
         small = all(token.islower() for at, token in enumerate(typo.text.split()) if at not in typo.skip)
@@ -64,6 +65,7 @@ def by_kind_of_word(typos: Iterable[Example], outcomes: Iterable[Outcome]) -> di
 
 
 def print_scores(title: str, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
+    """Print a table with a row for each set of outcomes."""
     rows = []
     for name, scored in outcomes.items():
         score = Score.of(scored)

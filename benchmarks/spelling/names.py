@@ -1,4 +1,4 @@
-"""Counts how often the shipped corrector rewrites a brand or a person's name in a review sentence."""
+"""This benchmark counts how often the shipped corrector rewrites a brand or a person's name in a review sentence."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -23,6 +23,7 @@ _PERSON_INSIDE = (
 
 
 def names_by_kind() -> dict[str, list[str]]:
+    """Read the names in names.txt."""
     names = defaultdict(list)
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
         if not line.startswith("#"):
@@ -37,7 +38,7 @@ def _example(sentence: str, name: str) -> Example:
 
 
 def name_outcomes(correct: Correct) -> dict[tuple[str, str], list[Outcome]]:
-    """What becomes of the names, by their kind and how they are written."""
+    """Return what becomes of the names, by their kind and how they are written."""
     outcomes = {}
     for kind, names in names_by_kind().items():
         inside = _PERSON_INSIDE if kind == "people" else _INSIDE
@@ -52,6 +53,7 @@ def name_outcomes(correct: Correct) -> dict[tuple[str, str], list[Outcome]]:
 
 
 def print_names(correct: Correct) -> None:
+    """Print the share of the names that are rewritten."""
     table = [
         [*key, f"{len(found):,}", f"{sum(outcome.output != outcome.typed for outcome in found) / len(found):.1%}"]
         for key, found in name_outcomes(correct).items()

@@ -1,4 +1,4 @@
-"""Regenerates tables 2 to 5 of Kundi et al. (2014) beside the published figures.
+"""This benchmark regenerates tables 2 to 5 of Kundi et al. (2014) beside the published figures.
 
 docs/spelling-paper.md explains the differences.
 """
@@ -44,6 +44,7 @@ Misspelling = tuple[str, int, str]
 
 
 def generate(words: Sequence[str], random: Random) -> Iterator[Misspelling]:
+    """Yield misspellings of random words, with each kind of edit in turn."""
     usable = [at for at, word in enumerate(words) if word.isalpha() and len(set(word)) > 1 and len(word) < MAX_LETTERS]
     for number, at in enumerate(random.choices(usable, k=MISSPELLINGS)):
         kind = KINDS[number % len(KINDS)]
@@ -51,10 +52,12 @@ def generate(words: Sequence[str], random: Random) -> Iterator[Misspelling]:
 
 
 def is_in_top(scores: np.ndarray, at: int) -> bool:
+    """Tell whether a score is among the TOP highest, where ties go to the earlier one."""
     return np.count_nonzero(scores[:at] >= scores[at]) + np.count_nonzero(scores[at:] > scores[at]) < TOP
 
 
 def table_2(paper: PaperCorrector, misspellings: list[Misspelling]) -> None:
+    """Print how often each similarity measure finds the meant word."""
     columns = [(measure, size) for measure in MEASURES for size in (1, 2)]
     covered = {kind: np.zeros(len(columns)) for kind in KINDS}
     for kind, at, typed in misspellings:
@@ -70,17 +73,19 @@ def table_2(paper: PaperCorrector, misspellings: list[Misspelling]) -> None:
 
 
 def candidate_lists(paper: PaperCorrector, misspelled: Sequence[tuple[str, str]], method: Method) -> list[str]:
+    """Return a method's coverage and its mean number of candidates, as cells of a table."""
     lists = [[paper.words[at] for at in paper.candidates(typed, method)] for _, typed in misspelled]
     coverage = mean(meant in found for (meant, _), found in zip(misspelled, lists, strict=True))
     return [f"{100 * coverage:.1f}", f"{mean(map(len, lists)):.1f}"]
 
 
 def fixed(correct: Correct, examples: Sequence[Example]) -> str:
+    """Return the share of the errors that a corrector fixes, as a cell of a table."""
     return f"{Score.of(evaluate(correct, examples)).percentages()['fix']:.1f}"
 
 
 def table_3(paper: PaperCorrector, default: Correct, reviews: list[str], random: Random) -> None:
-    """Half of the hotel reviews are the corpus of the corpus filter, and typos are put into the other half."""
+    """Print each method's accuracy. Half of the reviews are the corpus filter's corpus, and the others get typos."""
     corpus = {core(token) for review in reviews[::2] for token in review.split()}
     chosen = random.sample(common.sentences(reviews[1::2]), SENTENCES)
     examples = list(common.with_one_non_word(chosen, set(paper.words), random))
@@ -114,6 +119,7 @@ def table_3(paper: PaperCorrector, default: Correct, reviews: list[str], random:
 
 
 def table_4(paper: PaperCorrector, misspellings: list[Misspelling], data: Path, random: Random) -> None:
+    """Print how often a misspelling has the right first letter."""
     sources = {"generated": ([(paper.words[at], typed) for _, at, typed in misspellings], "82 and 90")}
     sources |= {name: (pairs(data, name), "96" if name.startswith("norvig") else "") for name in PAIR_FILES}
     table, dictionary = [], set(paper.words)
@@ -127,6 +133,8 @@ def table_4(paper: PaperCorrector, misspellings: list[Misspelling], data: Path, 
 
 
 def table_5(correctors: dict[str, Correct], reviews: list[str], positive: np.ndarray, random: Random) -> None:
+    """Print the sentiment classifier's accuracy after each corrector."""
+
     def spoil(token: str) -> str:
         return (random.random() < 0.3 and common.with_typo(token, random)) or token
 
@@ -151,6 +159,7 @@ def table_5(correctors: dict[str, Correct], reviews: list[str], positive: np.nda
 
 
 def main(data: Path) -> None:
+    """Print all four tables."""
     corrector, random, hotels = Corrector.load(), Random(0), rows(data, "opspam_hotels.all")
     paper, default, reviews = PaperCorrector(corrector), edits_by(corrector), [row["text"] for row in hotels]
     misspellings = list(generate(paper.words, random))

@@ -1,6 +1,7 @@
-"""Times the corrector beside symspellpy, on texts that it was not fitted on, and shows that its time is linear.
+"""This benchmark times the corrector beside symspellpy, on texts that it was not fitted on, and by length of text.
 
-Times are CPU time, and ours include tokenising. symspellpy starts each round with an empty word cache; we have none.
+Times are CPU time, and ours include tokenising and language detection. symspellpy starts each round with an empty word
+cache; we keep no corrections.
 """
 
 import statistics
@@ -37,6 +38,7 @@ print(f"{time.perf_counter() - start:.3f} s and {(psutil.Process().memory_info()
 
 
 def microseconds(function: Callable[..., object], inputs: Sequence[object], per: int) -> float:
+    """Return the CPU time of calling a function on each input, divided by `per`."""
     start = time.process_time()
     for item in inputs:
         function(item)
@@ -44,6 +46,7 @@ def microseconds(function: Callable[..., object], inputs: Sequence[object], per:
 
 
 def beside_symspell(correct: Correct, data: Path) -> None:
+    """Print the time that both correctors take over a tweet and a review."""
     table = []
     for name in ("tweeteval.test", "yelp10k.all"):
         texts = list(dict.fromkeys(row["text"] for row in rows(data, name)))
@@ -60,6 +63,7 @@ def beside_symspell(correct: Correct, data: Path) -> None:
 
 
 def by_length(correct: Correct) -> None:
+    """Print the time for a character of awkward texts, which stays level if the time is linear."""
     lengths, table = (600, 6000, 60_000, 600_000), []
     for name, unit in AWKWARD_TEXTS.items():
         costs = (microseconds(correct, [[unit * (length // len(unit))]] * 20, 20 * length) for length in lengths)

@@ -1,1 +1,1 @@
-"""The tools for compiled inner loops: numba's decorators, a hash table, prefetching and memory layout."""
+"""This package has the tools for compiled inner loops: numba's decorators, a hash table, prefetch and memory layout."""

@@ -1,4 +1,4 @@
-"""An open-addressing hash table with linear probing, for 64-bit keys.
+"""This is an open-addressing hash table with linear probing, for 64-bit keys.
 
 `linear_probe` is the search, for any layout of slots. `find_slot` and `add_key` use it on a plain array of keys, and
 `KeyIndex` on a table that grows. Every table must keep an empty slot, or a search for a missing key never ends.
@@ -75,7 +75,7 @@ def add_key(keys: np.ndarray, size: int, key: np.uint64) -> np.uint64:
 
 
 class KeyIndex:
-    """A growing table that numbers distinct keys from 0, in the order in which they are first added.
+    """A key index is a growing table that numbers distinct keys from 0, in the order in which they are first added.
 
     >>> index = KeyIndex()
     >>> index.add(np.array([70, 5, 70], np.uint64)).tolist(), index.find(np.array([5, 6], np.uint64)).tolist()
@@ -92,7 +92,7 @@ class KeyIndex:
 
     @property
     def keys(self) -> np.ndarray:
-        """The keys, in the order of their numbers."""
+        """Return the keys, in the order of their numbers."""
         return self._keys[: self._count]
 
     def add(self, keys: np.ndarray) -> np.ndarray:

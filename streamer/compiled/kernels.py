@@ -1,9 +1,9 @@
-"""Decorators that compile our inner loops with numba, and keep the machine code between runs.
+"""These decorators compile our inner loops with numba, and keep the machine code between runs.
 
 A `kernel` is called from Python and a `step` from other compiled code. Neither may allocate or return an array: the
 caller passes arrays in. That lets numba drop reference counting, which otherwise costs more than the work whenever a
-named tuple of arrays is passed on. Code that has to allocate, such as training, is an `allocating_kernel`.
-Indices are not checked unless NUMBA_BOUNDSCHECK=1.
+named tuple of arrays is passed on. Code that has to allocate, such as training, is an `allocating_kernel`. Indices are
+not checked unless NUMBA_BOUNDSCHECK=1.
 """
 
 import functools
@@ -101,7 +101,7 @@ def _read_module(file: Path) -> tuple[bytes, list[Path]]:
 
 
 class _CompileNotice(event.Listener):
-    """A listener that logs, once, that this run is slow to start because it compiles."""
+    """This listener logs, once, that this run is slow to start because it compiles."""
 
     said = False
 

@@ -1,4 +1,4 @@
-"""Lays out tables in memory for look-ups at random."""
+"""This module lays out tables in memory so that look-ups at random places are quick."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ _HUGE_PAGE = 1 << 21
 
 
 def side_by_side(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """Copies in one block, each at the start of a cache line, so that no row of a table lies across two lines.
+    """Copy arrays into one block, each at the start of a cache line, so that no row lies across two lines.
 
     On Linux, numpy asks for huge pages for a block of 4 MB or more, which spares most walks of the page tables.
 

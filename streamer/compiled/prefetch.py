@@ -1,4 +1,4 @@
-"""Asks the processor to fetch a table's row before it is needed."""
+"""Prefetching asks the processor to load a table's row into its cache before the row is needed."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 @intrinsic
 def prefetch(typing_context: Any, table: Any, row: Any) -> Any:
-    """For kernels: `prefetch(table, row)`, with a C-ordered table. It changes no result, and never faults."""
+    """Start loading a row of a C-ordered table: kernels call `prefetch(table, row)`. It never faults."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(table)(context, builder, arguments[0])

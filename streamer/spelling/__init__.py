@@ -1,4 +1,4 @@
-"""Spelling correction for posts: a noisy channel whose candidates a small learned ranker accepts or declines."""
+"""This package corrects spelling: a noisy channel proposes candidates, and a small network accepts or declines them."""
 
 from streamer.spelling.corrector import Corrections, Corrector
 from streamer.spelling.edits import Edit, apply_edits

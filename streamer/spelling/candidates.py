@@ -1,63 +1,66 @@
-"""What else a word may have been meant as: its candidates, two words run together, or half of a word."""
+"""Candidates are the words that a typed word may stand for. This module generates them, and keeps the likeliest.
+
+They come from the lexicon's stored lists, from a search, from splitting the word, and from joining it to the next.
+"""
 
 import numpy as np
 
 from streamer.compiled.kernels import step
 from streamer.spelling import guards
 from streamer.spelling import lexicon as lx
-from streamer.spelling.channel import strangeness
-from streamer.spelling.context import NO_WORD, bigram_surprise, entry, fetch_bigrams
+from streamer.spelling.annotation import CORRECTABLE, SKIPPED
+from streamer.spelling.error_model import letter_cost
+from streamer.spelling.language_model import NO_WORD, bigram_cost, entry, fetch_bigrams
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, as_int, find, spell_out
-from streamer.spelling.model import FINALISTS, Model, Workspace
-from streamer.spelling.search import put, search
-from streamer.spelling.survey import PLAIN, TRANSPARENT
+from streamer.spelling.model import MAX_CANDIDATES, Model, Workspace
+from streamer.spelling.search import put_candidate, search
 from streamer.text import tokens as tk
 from streamer.text.patterns import key_between
 from streamer.text.tokens import Tokens, extend_key
 
-# In NATths. Tuned on the train sets, as the limits that spare the most work for under 1% of the corrections.
+# Costs, tuned on the train sets, as the limits that spare the most work for under 1% of the corrections.
 _SPACE_OMITTED = 9 * NAT
 _SPACE_INSERTED = 8 * NAT
-_BEHIND_BEST = 6 * NAT
-_BEHIND_WORD = 3 * NAT
-_BEHIND_NON_WORD = 6 * NAT
-_BEHIND_UNKNOWN = 10 * NAT
-_FIRST_FINALISTS, _WIDER_AT_SECOND_LOOK = 3, 2 * NAT
-_UNSEEN_RARITY = 17.0
-_PER_STRANGENESS = 0.3
+_BEAM_BEHIND_BEST = 6 * NAT
+_BEAM_BEHIND_WORD = 3 * NAT
+_BEAM_BEHIND_NON_WORD = 6 * NAT
+_BEAM_BEHIND_UNKNOWN = 10 * NAT
+_FIRST_PASS_CANDIDATES, _SECOND_PASS_SLACK = 3, 2 * NAT
+_UNKNOWN_WORD_COST = 17.0
+_LETTER_COST_WEIGHT = 0.3
 
 
 @step
-def neighbours(tokens: Tokens, readings: np.ndarray, token: int, way: int, stop: int) -> tuple[int, int]:
-    """The states of the two tokens before (`way` -1) or after (1) one, in a text that ends short of `stop`."""
+def neighbours(tokens: Tokens, annotations: np.ndarray, token: int, way: int, stop: int) -> tuple[int, int]:
+    """Return the two context words before (`way` -1) or after (1) a token, in a text that ends short of `stop`."""
     near = -1
     for _ in range(4):
         token += way
         if token == stop or tokens.shape[token + (way < 0)] & tk.STARTS_LINE:
             break
-        state = as_int(readings[token].state)
-        if state == TRANSPARENT:
+        context_word = as_int(annotations[token].context_word)
+        if context_word == SKIPPED:
             continue
         if near >= 0:
-            return near, state
-        near = state
-        if state == lx.BOUNDARY:
+            return near, context_word
+        near = context_word
+        if context_word == lx.BOUNDARY:
             break
     return near if near >= 0 else lx.BOUNDARY, lx.BOUNDARY
 
 
 @step
 def may_join(flags: int, following: int) -> bool:
-    """Whether two tokens, by their flags, may be the halves of a word."""
+    """Tell from their flags whether two tokens may be the halves of one word."""
     halves = (flags & lx.OPENS_COMPOUND != 0) | (flags & lx.LISTED == 0)
-    return (following & PLAIN != 0) & (halves | (following & lx.LISTED == 0))
+    return (following & CORRECTABLE != 0) & (halves | (following & lx.LISTED == 0))
 
 
 @step
-def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: int) -> int:
-    """The word that a token and the next one make, if they may be its halves; else UNKNOWN."""
-    flags, following = readings[token].flags, readings[token + 1].flags
-    start, end, second = tokens.start[token + 1], tokens.end[token + 1], readings[token + 1].word
+def joined_word(lexicon: Lexicon, tokens: Tokens, annotations: np.ndarray, token: int) -> int:
+    """Return the word that a token and the next one make, if they may be its halves; else UNKNOWN."""
+    flags, following = annotations[token].flags, annotations[token + 1].flags
+    start, end, second = tokens.start[token + 1], tokens.end[token + 1], annotations[token + 1].word
     if (
         flags & lx.LISTED
         and following & lx.LISTED
@@ -77,7 +80,7 @@ def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: i
     for at in range(start, end):
         key = extend_key(key, tokens.folded[at])
     word = find(lexicon.slots, lexicon.words, key)
-    wanted = lx.TARGET | lx.DICTIONARY
+    wanted = lx.PROPOSABLE | lx.DICTIONARY
     same_sense = (lexicon.words[word].flags ^ (flags | following)) & lx.NEGATION == 0
     return word if lexicon.words[word].flags & wanted == wanted and same_sense else lx.UNKNOWN
 
@@ -85,7 +88,7 @@ def joined_word(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, token: i
 @step
 def _add_splits(lexicon: Lexicon, ngrams: np.ndarray, text: np.ndarray, found: np.ndarray, count: int) -> int:
     """Add the pairs of words, seen together before, that the folded `text` runs together."""
-    key, wanted = tk.KEY_SEED, lx.TARGET | lx.DICTIONARY
+    key, wanted = tk.KEY_SEED, lx.PROPOSABLE | lx.DICTIONARY
     for cut in range(1, len(text) - 1):
         key = extend_key(key, text[cut - 1])
         first = find(lexicon.slots, lexicon.words, key)
@@ -93,110 +96,129 @@ def _add_splits(lexicon: Lexicon, ngrams: np.ndarray, text: np.ndarray, found: n
             continue
         second = find(lexicon.slots, lexicon.words, key_between(text, cut, len(text)))
         if lexicon.words[second].flags & wanted == wanted and entry(ngrams, NO_WORD, first, second):
-            put(found, count, first, as_int(_SPACE_OMITTED), as_int(1), as_int(0))
+            put_candidate(found, count, first, as_int(_SPACE_OMITTED), as_int(1), as_int(0))
             found[count].second = second
             count += 1
     return count
 
 
 @step
-def gather(model: Model, tokens: Tokens, readings: np.ndarray, joined: int, work: Workspace) -> int:
-    """Put the candidates for the suspect, whose token and text are set, into the workspace. Returns their number."""
-    lexicon, suspect, found = model.lexicon, work.suspect[0], work.candidates
-    token = suspect.token
+def generate_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, joined: int, work: Workspace) -> int:
+    """Put the target's candidates into the workspace, and return their number. A word that a guard protects has none.
+
+    The target's token and text must be set. This fills in the rest of its record.
+    """
+    lexicon, target, found = model.lexicon, work.target[0], work.candidates
+    token = target.token
     start, end, shape = as_int(tokens.start[token]), as_int(tokens.end[token]), as_int(tokens.shape[token])
-    word, flags = as_int(readings[token].word), readings[token].flags
+    word, flags = as_int(annotations[token].word), annotations[token].flags
     if end - start > MAX_LETTERS:
         return 0
-    suspect.length, suspect.rarity, suspect.spared = end - start, 0.0, lx.UNKNOWN
-    suspect.left, suspect.far_left = neighbours(tokens, readings, token, as_int(-1), suspect.first - 1)
-    suspect.casualness = work.survey[0].casualness
-    suspect.capitals = guards.read_capitals(lexicon.words[word], tokens.shape, suspect)
-    if suspect.capitals == guards.NAME:
+    target.length, target.extra_cost, target.variant_of = end - start, 0.0, lx.UNKNOWN
+    target.left, target.far_left = neighbours(tokens, annotations, token, as_int(-1), target.first - 1)
+    target.casualness = work.text_stats[0].casualness
+    target.capitals = guards.read_capitals(lexicon.words[word], tokens.shape, target)
+    if target.capitals == guards.NAME:
         return 0
-    suspect.right, suspect.far_right = neighbours(tokens, readings, token, as_int(1), suspect.last)
+    target.right, target.far_right = neighbours(tokens, annotations, token, as_int(1), target.last)
     typed, count = work.typed[: end - start + 2], as_int(0)
     if not flags & lx.DICTIONARY:
-        if guards.is_stretched(lexicon, tokens.folded[start:end], suspect.casualness):
+        if guards.is_stretched(lexicon, tokens.folded[start:end], target.casualness):
             return 0
-        if not flags & lx.USUALLY_WRONG and guards.is_variant(lexicon, tokens, lexicon.words[word], suspect):
-            return 0
+        if not flags & lx.USUALLY_WRONG:
+            # In a careful text an informal variant may be a typo, but only of another word: see `decision.choose`.
+            variant_of = guards.informal_variant_of(lexicon, tokens, token, lexicon.words[word], target.casualness)
+            if variant_of != lx.UNKNOWN and target.casualness >= guards.CHAT:
+                return 0
+            if variant_of == lx.UNKNOWN and guards.is_contraction(lexicon, tokens, token):
+                return 0
+            target.variant_of = variant_of
     if word == lx.UNKNOWN:
         spell_out(tokens.folded, start, end, typed)
-        by_sound = suspect.capitals != guards.NAME_OR_SLIP
+        by_sound = target.capitals != guards.NAME_OR_TYPO
         count = search(lexicon, model.search_index, model.costs, typed, by_sound, work.search, found)
     for at in range(lexicon.words[word].first_candidate, lexicon.words[word + 1].first_candidate):
         candidate = lexicon.candidates[at]
-        put(found, count, as_int(candidate.word), as_int(candidate.cost), as_int(candidate.edits), as_int(0))
+        put_candidate(found, count, as_int(candidate.word), as_int(candidate.cost), as_int(candidate.edits), as_int(0))
         count += 1
-    if flags & lx.DOUBTFUL and not flags & lx.LISTED and suspect.capitals != guards.NAME_OR_SLIP:
-        count = _add_splits(lexicon, model.context.ngrams, tokens.folded[start:end], found, count)
+    if flags & lx.MAY_BE_WRONG and not flags & lx.LISTED and target.capitals != guards.NAME_OR_TYPO:
+        count = _add_splits(lexicon, model.language_model.ngrams, tokens.folded[start:end], found, count)
     if joined != lx.UNKNOWN:
-        put(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
+        put_candidate(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
         found[count].joins = 1
         count += 1
     if count and lx.UNKNOWN < word < len(lexicon.common):
-        readings[token].state = word
+        annotations[token].context_word = word
     elif count:
-        readings[token].state = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
+        annotations[token].context_word = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
         spell_out(tokens.folded, start, end, typed)
         own = lexicon.words[word].neg_log_frequency / NAT
         if word == lx.UNKNOWN:
-            own = _UNSEEN_RARITY + _PER_STRANGENESS * strangeness(model.costs, typed)[0]
-        suspect.rarity = own - lexicon.common[readings[token].state].neg_log_prob / NAT
+            own = _UNKNOWN_WORD_COST + _LETTER_COST_WEIGHT * letter_cost(model.costs, typed)[0]
+        target.extra_cost = own - lexicon.common[annotations[token].context_word].neg_log_prob / NAT
     return count
 
 
 @step
-def rarity_beyond_state(lexicon: Lexicon, readings: np.ndarray, token: int) -> int:
-    """What a word's own surprise adds to that of the state that stands for it, in NATths."""
-    reading = readings[token]
-    if reading.word == reading.state and reading.word != lx.UNKNOWN:
+def cost_beyond_context_word(lexicon: Lexicon, annotations: np.ndarray, token: int) -> int:
+    """Return how much a word's own unigram cost exceeds that of the context word that stands for it."""
+    annotation = annotations[token]
+    if annotation.word == annotation.context_word and annotation.word != lx.UNKNOWN:
         return 0
-    return as_int(lexicon.words[reading.word].neg_log_frequency) - as_int(lexicon.common[reading.state].neg_log_prob)
+    return as_int(lexicon.words[annotation.word].neg_log_frequency) - as_int(
+        lexicon.common[annotation.context_word].neg_log_prob
+    )
 
 
 @step
-def fetch_candidates(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, token: int) -> None:
-    """Ask early for the bigrams that `keep_finalists` reads for a word and its candidates. It needs two neighbours."""
-    word, left, right = readings[token].word, as_int(readings[token - 1].state), as_int(readings[token + 1].state)
-    fetch_bigrams(ngrams, left, as_int(readings[token].state), right)
+def fetch_candidates(lexicon: Lexicon, ngrams: np.ndarray, annotations: np.ndarray, token: int) -> None:
+    """Prefetch the bigrams that `prune_candidates` reads for a word. The token must have a neighbour on each side."""
+    word, left, right = (
+        annotations[token].word,
+        as_int(annotations[token - 1].context_word),
+        as_int(annotations[token + 1].context_word),
+    )
+    fetch_bigrams(ngrams, left, as_int(annotations[token].context_word), right)
     for at in range(lexicon.words[word].first_candidate, lexicon.words[word + 1].first_candidate):
         fetch_bigrams(ngrams, left, as_int(lexicon.candidates[at].word), right)
 
 
 @step
-def keep_finalists(lexicon: Lexicon, ngrams: np.ndarray, readings: np.ndarray, count: int, work: Workspace) -> int:
-    """Move to the front, best first, the few candidates that bigrams give a chance. Returns their number."""
-    suspect, found, common = work.suspect[0], work.candidates, lexicon.common
-    reading = readings[suspect.token]
-    state = as_int(reading.state)
+def prune_candidates(lexicon: Lexicon, ngrams: np.ndarray, annotations: np.ndarray, count: int, work: Workspace) -> int:
+    """Move the few candidates that score best with bigrams to the front, best first, and return their number."""
+    target, found, common = work.target[0], work.candidates, lexicon.common
+    annotation = annotations[target.token]
+    context_word = as_int(annotation.context_word)
     for at in range(count):
-        fetch_bigrams(ngrams, suspect.left, as_int(found[at].word), suspect.right)
-    limit = bigram_surprise(ngrams, common, suspect.left, state) + bigram_surprise(ngrams, common, state, suspect.right)
-    most, slack = (FINALISTS, _WIDER_AT_SECOND_LOOK) if suspect.second_look else (_FIRST_FINALISTS, 0)
-    behind = _BEHIND_UNKNOWN if reading.word == lx.UNKNOWN else _BEHIND_NON_WORD
-    limit += as_int(suspect.rarity * NAT) + slack + (_BEHIND_WORD if reading.flags & lx.DICTIONARY else behind)
+        fetch_bigrams(ngrams, target.left, as_int(found[at].word), target.right)
+    limit = bigram_cost(ngrams, common, target.left, context_word) + bigram_cost(
+        ngrams, common, context_word, target.right
+    )
+    most, slack = (MAX_CANDIDATES, _SECOND_PASS_SLACK) if target.second_pass else (_FIRST_PASS_CANDIDATES, 0)
+    behind = _BEAM_BEHIND_UNKNOWN if annotation.word == lx.UNKNOWN else _BEAM_BEHIND_NON_WORD
+    limit += (
+        as_int(target.extra_cost * NAT) + slack + (_BEAM_BEHIND_WORD if annotation.flags & lx.DICTIONARY else behind)
+    )
     for at in range(count):
         candidate = found[at]
         word = as_int(candidate.word)
-        surprise = candidate.cost + bigram_surprise(ngrams, common, suspect.left, word)
+        total_cost = candidate.cost + bigram_cost(ngrams, common, target.left, word)
         if candidate.second:
-            surprise += bigram_surprise(ngrams, common, word, as_int(candidate.second))
+            total_cost += bigram_cost(ngrams, common, word, as_int(candidate.second))
             word = as_int(candidate.second)
         if candidate.joins:
-            surprise += bigram_surprise(ngrams, common, word, suspect.far_right)
-            surprise -= bigram_surprise(ngrams, common, suspect.right, suspect.far_right)
-            surprise -= rarity_beyond_state(lexicon, readings, suspect.token + 1)
+            total_cost += bigram_cost(ngrams, common, word, target.far_right)
+            total_cost -= bigram_cost(ngrams, common, target.right, target.far_right)
+            total_cost -= cost_beyond_context_word(lexicon, annotations, target.token + 1)
         else:
-            surprise += bigram_surprise(ngrams, common, word, suspect.right)
-        candidate.surprise = surprise
+            total_cost += bigram_cost(ngrams, common, word, target.right)
+        candidate.total_cost = total_cost
     spare = len(found) - 1
     for place in range(min(count, most)):
         best = place
         for at in range(place + 1, count):
-            best = at if found[at].surprise < found[best].surprise else best
-        if found[best].surprise > (limit if place == 0 else found[0].surprise + _BEHIND_BEST + slack):
+            best = at if found[at].total_cost < found[best].total_cost else best
+        if found[best].total_cost > (limit if place == 0 else found[0].total_cost + _BEAM_BEHIND_BEST + slack):
             return place
         found[spare] = found[place]
         found[place] = found[best]

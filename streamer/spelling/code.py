@@ -1,4 +1,4 @@
-"""Finds the parts of a text that are not prose: escapes, paths and code.
+"""These steps find the parts of a text that are not prose: escapes, paths and code.
 
 Each `_*_end` gives the token after the code that starts at a token, or 0 if none starts there. Time stays linear.
 """
@@ -7,18 +7,18 @@ import numpy as np
 
 from streamer.compiled.kernels import step
 from streamer.text import tokens as tk
-from streamer.text.patterns import is_name_part
+from streamer.text.patterns import among, ascii_set, is_name_part
 from streamer.text.tokens import Tokens
 
 _LONGEST_CALL = 40
 """In tokens."""
-_OPERATORS = np.isin(np.arange(128), [ord(mark) for mark in "{=<"])
+_OPERATORS = ascii_set("{=<")
 """Marks that prose does not attach to the front of a word."""
 
 
 @step
 def _mark(tokens: Tokens, token: int) -> int:
-    """The character that a token of punctuation repeats, or 0 for any other token."""
+    """Return the character that a token of punctuation repeats, or 0 for any other token."""
     return tokens.chars[tokens.start[token]] if tokens.kind[token] == tk.PUNCTUATION else np.uint32(0)  # type: ignore[return-value]
 
 
@@ -29,7 +29,7 @@ def _follows_name(tokens: Tokens, token: int) -> bool:
 
 @step
 def _backticks_end(tokens: Tokens, token: int, last: int) -> int:
-    """Markdown's code: a `span` within one line, or a block between fences."""
+    """Find Markdown's code: a `span` within one line, or a block between fences."""
     if _mark(tokens, token) != ord("`") or _follows_name(tokens, token):
         return 0
     fenced = tokens.end[token] - tokens.start[token] >= 3
@@ -46,7 +46,7 @@ def _backticks_end(tokens: Tokens, token: int, last: int) -> int:
 
 @step
 def _call_end(tokens: Tokens, token: int, last: int) -> int:
-    """A name with its arguments or index: len(x), items[at]. Two words in a row are prose, unless they are quoted."""
+    """Find a name with its arguments or index: len(x), items[at]. Two unquoted words in a row are prose."""
     depth, quoted = 0, False
     for later in range(token + 1, min(token + _LONGEST_CALL, last)):
         mark, length = _mark(tokens, later), tokens.end[later] - tokens.start[later]
@@ -64,7 +64,7 @@ def _call_end(tokens: Tokens, token: int, last: int) -> int:
 
 @step
 def _unspaced_end(tokens: Tokens, token: int, last: int) -> int:
-    """A run of tokens without a space that is a path, an option, or names joined by operators.
+    """Find a run of tokens without a space that is a path, an option, or names joined by operators.
 
     One slash between two words is prose, as in good/bad, unless the run also has a file's extension.
     """
@@ -79,7 +79,7 @@ def _unspaced_end(tokens: Tokens, token: int, last: int) -> int:
             slashes += 1
             code |= before_name != (after_name and mark != 0)
         extension |= mark == ord(".") and after_name and ord("a") <= text[stop] <= ord("z")
-        code |= mark < 128 and _OPERATORS[mark] and (before_name or text[stop] == ord('"'))
+        code |= among(mark, _OPERATORS) and (before_name or text[stop] == ord('"'))
         code |= before_name and doubled and (mark == ord(":") or (mark == ord("-") and end == token))
         code |= before_name and end > token and mark == ord(">") and _mark(tokens, end - 1) == ord("-")
         end += 1
@@ -87,8 +87,8 @@ def _unspaced_end(tokens: Tokens, token: int, last: int) -> int:
 
 
 @step
-def mark_code(tokens: Tokens, first: int, last: int, readings: np.ndarray) -> None:
-    """Clear the flags of a text's tokens that are code, which ends any doubt about them."""
+def mark_code(tokens: Tokens, first: int, last: int, annotations: np.ndarray) -> None:
+    """Clear the flags of a text's tokens that are code, so that they are not corrected."""
     done = first
     for token in range(first, last):
         if token >= done and (tokens.kind[token] != tk.WORD or tokens.chars[tokens.end[token]] != ord(" ")):
@@ -96,4 +96,4 @@ def mark_code(tokens: Tokens, first: int, last: int, readings: np.ndarray) -> No
             done = max(_backticks_end(tokens, token, last), _call_end(tokens, token, last))
             done = max(done, _unspaced_end(tokens, token, last), token + 2 if is_escape else 0)
         if token < done:
-            readings[token].flags = 0
+            annotations[token].flags = 0

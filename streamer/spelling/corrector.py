@@ -1,4 +1,4 @@
-"""The default corrector."""
+"""The corrector is the package's entry point: it runs the kernel over a batch, and writes the result as edits."""
 
 import threading
 from collections.abc import Sequence
@@ -10,22 +10,22 @@ import numpy as np
 
 from streamer import model_folder
 from streamer.compiled.kernels import same_types
+from streamer.spelling.annotation import ANNOTATION
 from streamer.spelling.edits import Edit, apostrophe_of, with_capitals_of
 from streamer.spelling.lexicon import ALPHABET
 from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace
 from streamer.spelling.scan import CHANGE, NOT_ENGLISH, scan
-from streamer.spelling.survey import READING
 from streamer.spelling.vocabulary import Vocabulary, forced_spelling
 from streamer.text.entities import unescape
 from streamer.text.tokens import Tokens
 
-_NOTHING_CLAIMED = np.zeros(0, bool)
+_NO_VOCABULARY = np.zeros(0, bool)
 _MAX_CONFIDENCE = 0.99
 """1 is kept for forced corrections."""
 
 
 class Corrections(NamedTuple):
-    """What was found in a batch, by row. A text that is not English has no words, errors or edits."""
+    """Corrections are what the corrector found in a batch, with one row for each text."""
 
     english: np.ndarray
     words: np.ndarray
@@ -36,7 +36,7 @@ class Corrections(NamedTuple):
 
 
 class Corrector:
-    """Corrects each text by itself: the result depends only on the text, the model and the vocabulary.
+    """A corrector finds and fixes misspellings. Its result depends only on the text, the model and the vocabulary.
 
     >>> from streamer.text.tokeniser import tokenise
     >>> texts = ["The servce at Zalando was sooo slow"]
@@ -59,18 +59,20 @@ class Corrector:
         return cls(Model.from_stored(stored), stored.digest)
 
     def spelling(self, word: int) -> str:
-        """A common word of the lexicon."""
+        """Return the letters of a common word, given its number in the lexicon."""
         start = self._starts.item(word) + 1
         return self._spellings[start : self._spellings.index(" ", start)]
 
     def correct(self, texts: Sequence[str], tokens: Tokens, vocabulary: Vocabulary) -> Corrections:
         """Correct a batch, where `tokens` is `tokenise(texts)`. Several threads may call this at once."""
-        size, claimed, forced = len(tokens.key), _NOTHING_CLAIMED, []
+        size, in_vocabulary, forced = len(tokens.key), _NO_VOCABULARY, []
         if len(vocabulary):
-            claimed = np.zeros(size, bool)
-            forced = vocabulary.claim(tokens, claimed)
+            in_vocabulary = np.zeros(size, bool)
+            forced = vocabulary.claim(tokens, in_vocabulary)
         counts, changes = np.empty((2, len(tokens.first)), np.int64), np.empty(size, CHANGE)
-        made = self._scan(self.model, tokens, claimed, np.empty(size, READING), self._workspace(), counts, changes)
+        made = self._scan(
+            self.model, tokens, in_vocabulary, np.empty(size, ANNOTATION), self._workspace(), counts, changes
+        )
         english = counts[0] != NOT_ENGLISH
         edits = self._spell_changes(texts, tokens, changes[:made]) if made else {}
         if forced:

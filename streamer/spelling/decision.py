@@ -1,11 +1,11 @@
-"""Whether to accept the ranker's favourite."""
+"""The decision accepts the ranker's best candidate if it passes its threshold and the rules on negations."""
 
 import numpy as np
 
 from streamer.compiled.kernels import step
 from streamer.spelling import lexicon as lx
 from streamer.spelling import thresholds as th
-from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_SLIP
+from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_TYPO
 from streamer.spelling.lexicon import Record, as_int
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
@@ -17,8 +17,8 @@ _RARE_WORD_LEVEL = 70
 _LONGER_THAN_SLANG = 6
 _STILL_CAREFUL = 0.6
 """Up to this casualness a text has the careful thresholds."""
-_SLIPS_OF_HASTE = 3.0
-"""With this many other slips, a casual text is judged as a careful one: its odd spellings are no longer its style."""
+_TYPOS_OF_CARELESS_TEXT = 3.0
+"""With this many other typos, a casual text is judged as a careful one: its spellings are no longer a style."""
 _SHARE_OF_THRESHOLD = 0.9
 """The ranker must be surer that a word is wrong than of what was meant, which must still outweigh the rest."""
 _SURE_OF_NO_NEGATION, _SURE_OF_NEGATION = 0.02, 0.9
@@ -26,10 +26,10 @@ _SURE_OF_NO_NEGATION, _SURE_OF_NEGATION = 0.02, 0.9
 
 
 @step
-def _threshold(thresholds: np.ndarray, evidence: Record, suspect: Record) -> float:
-    """How sure the ranker must be that the word is wrong."""
-    word, spelling, proposal = evidence.typed.word, evidence.spelling, evidence.proposal
-    named, rare_word = suspect.capitals == NAME_OR_SLIP, word.level <= _RARE_WORD_LEVEL
+def _threshold(thresholds: np.ndarray, features: Record, target: Record) -> float:
+    """Return how sure the ranker must be that the target is wrong, given its kind and the style of its text."""
+    word, spelling, proposal = features.typed.word, features.spelling, features.proposal
+    named, rare_word = target.capitals == NAME_OR_TYPO, word.level <= _RARE_WORD_LEVEL
     far = proposal.splits + proposal.joins + proposal.several_edits + abs(spelling.apostrophes) > 0
     likeness = TYPICAL if far or rare_word else as_int(spelling.respelling)
     # One name is often a letter from another, and an acronym from a word.
@@ -58,9 +58,9 @@ def _threshold(thresholds: np.ndarray, evidence: Record, suspect: Record) -> flo
         kind = th.DISTANT_CANDIDATE
     else:
         kind = th.NAME_LIKE if likeness == TYPICAL else th.UNSEEN if word.unknown else th.SEEN
-    casual = max(suspect.casualness - _STILL_CAREFUL, 0) / (1 - _STILL_CAREFUL)
+    casual = max(target.casualness - _STILL_CAREFUL, 0) / (1 - _STILL_CAREFUL)
     if kind != th.REAL_WORD and kind != th.RARE_WORD:
-        casual *= max(1 - suspect.slips / _SLIPS_OF_HASTE, 0)
+        casual *= max(1 - target.typos / _TYPOS_OF_CARELESS_TEXT, 0)
     return 1 - (1 - thresholds[th.CAREFUL, kind]) ** (1 - casual) * (1 - thresholds[th.CASUAL, kind]) ** casual
 
 
@@ -71,23 +71,23 @@ def _is_negation(words: np.ndarray, candidate: Record) -> bool:
 
 @step
 def choose(model: Model, text: np.ndarray, flags: int, count: int, work: Workspace) -> int:
-    """Rank the finalists of a word with this folded text and these flags. Returns the one to accept, or -1."""
-    words, thresholds, chances, negative = model.lexicon.words, model.thresholds, work.chances, 0.0
-    _, wrong = rank(model.ranker, work.features, count, work.hidden, chances)
+    """Rank the candidates of a word with this folded text and these flags. Returns the one to accept, or -1."""
+    words, thresholds, probabilities, negative = model.lexicon.words, model.thresholds, work.probabilities, 0.0
+    _, error_prob = rank(model.ranker, work.feature_matrix, count, work.hidden, probabilities)
     for at in range(count):
-        negative += chances[at] * _is_negation(words, work.candidates[at])
+        negative += probabilities[at] * _is_negation(words, work.candidates[at])
     keep_edges(model, text, count, work)
     best = 0
     for at in range(count):
-        best = at if chances[at] > chances[best] else best
-    chosen, evidence = work.candidates[best], work.evidence[best]
-    threshold = _threshold(thresholds, evidence, work.suspect[0])
-    if wrong < threshold or chances[best] < max(threshold * _SHARE_OF_THRESHOLD, wrong / 2):
+        best = at if probabilities[at] > probabilities[best] else best
+    chosen, features = work.candidates[best], work.features[best]
+    threshold = _threshold(thresholds, features, work.target[0])
+    if error_prob < threshold or probabilities[best] < max(threshold * _SHARE_OF_THRESHOLD, error_prob / 2):
         return -1
-    if chosen.word == work.suspect[0].spared or not words[chosen.word].flags & lx.TARGET:
+    if chosen.word == work.target[0].variant_of or not words[chosen.word].flags & lx.PROPOSABLE:
         return -1
     # Whether a word is a negation may not rest on a guess, and a prefix such as un- or dis- may be one.
-    if evidence.spelling.other_start and evidence.spelling.same_end and abs(evidence.spelling.longer) > 1:
+    if features.spelling.other_start and features.spelling.same_end and abs(features.spelling.longer) > 1:
         return -1
     if flags & lx.NEGATION:
         return best if _is_negation(words, chosen) else -1

@@ -1,4 +1,4 @@
-"""The sums of the networks' layers, as vector instructions.
+"""These intrinsics compute the networks' layers with vector instructions.
 
 numba would vectorise the plain loops over floats only by reordering the sums, and then machines would disagree, or by
 way of memory, which is several times slower.
@@ -15,10 +15,10 @@ _LANES = 64
 
 
 def dense(units: int, most_inputs: int) -> Any:
-    """For kernels: `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays.
+    """Make a dense layer that kernels call as `layer(weights, inputs, outputs)`, on flat, contiguous float32 arrays.
 
-    `weights` holds `units` biases, then as many weights for each input. Each output is its bias plus its products
-    with the inputs, added in order. Most inputs are 0, and their weights are not read.
+    `weights` holds `units` biases, then as many weights for each input. Each output is its bias plus its products with
+    the inputs, added in order. Most inputs are 0, and their weights are not read.
     """
     lane, row = ir.IntType(32), ir.VectorType(ir.FloatType(), units)
 
@@ -50,9 +50,9 @@ def dense(units: int, most_inputs: int) -> Any:
 
 
 def dot(size: int) -> Any:
-    """For kernels: `product(weights, inputs)`, of contiguous arrays that hold `size` int8 and int16, as an int32.
+    """Make a dot product that kernels call as `product(weights, inputs)`, on `size` contiguous int8 and int16.
 
-    Adding the products in neighbouring pairs lets one instruction both multiply and add.
+    It returns an int32. Adding the products in neighbouring pairs lets one instruction both multiply and add.
     """
     lane = ir.IntType(32)
     wide, pairs = ir.VectorType(lane, _LANES), ir.VectorType(lane, _LANES // 2)
@@ -63,8 +63,10 @@ def dot(size: int) -> Any:
             products = builder.mul(
                 *(builder.sext(_load(builder, array, lane(start), _LANES), wide) for array in arrays)
             )
-            even, odd = (builder.shuffle_vector(products, products, pairs([*range(at, _LANES, 2)])) for at in (0, 1))
-            sums = builder.add(sums, builder.add(even, odd))
+            even, unlisted = (
+                builder.shuffle_vector(products, products, pairs([*range(at, _LANES, 2)])) for at in (0, 1)
+            )
+            sums = builder.add(sums, builder.add(even, unlisted))
         name = f"llvm.vector.reduce.add.v{pairs.count}i32"
         return builder.call(
             cgutils.get_or_insert_function(builder.module, ir.FunctionType(lane, [pairs]), name), [sums]

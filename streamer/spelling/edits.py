@@ -1,4 +1,4 @@
-"""One change to a text, and how its replacement is written."""
+"""An edit is one change to a text. These functions apply edits, and write a replacement in the text's own style."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _INNER_APOSTROPHE = re.compile(r"(?<=[^\W\d])['’‘`´ʼ](?=[^\W\d])")
 
 
 class Edit(TypedDict):
-    """`text[start_char:end_char]` is `original`, and becomes `replacement`."""
+    """An edit replaces `original`, which is `text[start_char:end_char]`, by `replacement`."""
 
     start_char: int
     end_char: int
@@ -20,7 +20,7 @@ class Edit(TypedDict):
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """The text after edits that are sorted by position and do not overlap.
+    """Return the text after the edits, which must be sorted by position and must not overlap.
 
     >>> apply_edits("teh end", [Edit(start_char=0, end_char=3, original="teh", replacement="the", confidence=1.0)])
     'the end'
@@ -35,7 +35,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
 
 def with_capitals_of(original: str, replacement: str) -> str:
-    """A lower-case replacement with the original's capitals.
+    """Give a lower-case replacement the capitals of the original.
 
     >>> [with_capitals_of(typed, "don't") for typed in ("dont", "Dont", "DONT")]
     ["don't", "Don't", "DON'T"]
@@ -49,7 +49,7 @@ def with_capitals_of(original: str, replacement: str) -> str:
 
 
 def apostrophe_of(text: str) -> str:
-    """The apostrophe that a text first uses inside a word, else the one that goes with its quotation marks."""
+    """Return the apostrophe that a text first uses inside a word, else the one that goes with its quotation marks."""
     if text.isascii() and "`" not in text:
         return "'"
     used = _INNER_APOSTROPHE.search(text)

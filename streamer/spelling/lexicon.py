@@ -1,7 +1,7 @@
-"""Every string that the model knows something of, right or wrong, found by its token key.
+"""The lexicon holds every spelling that the model knows, right or wrong, found by its token's key.
 
 The first `len(Lexicon.common)` words are the *common* ones: the language model knows them, and only they are spelled
-out and can be proposed. Logarithms are stored as bytes, in `NAT`ths.
+out and can be proposed. A *cost* is minus a log probability. Logarithms are stored as bytes, in eighths of a nat.
 """
 
 from collections.abc import Callable
@@ -20,8 +20,9 @@ as_int = cast(Callable[[Any], int], np.int64)
 """numba's own `int` keeps a value's width and sign, and it compiles a step anew for each such type and each literal."""
 
 NAT = 8
+"""One nat, in the units of stored logarithms."""
 
-# The first words stand for kinds of token.
+# The first words are placeholders, which stand for kinds of token.
 UNKNOWN = 0
 BOUNDARY = 1
 PAUSE = 2
@@ -36,14 +37,14 @@ NAME = 2
 """A dictionary has it as a name or an abbreviation."""
 SLANG = 4
 LISTED = DICTIONARY | NAME | SLANG
-TARGET = 8
+PROPOSABLE = 8
 """May be proposed as a correction."""
 NEGATION = 16
 OPENS_COMPOUND = 32
 """Often written apart from the rest of its word: my self, over priced."""
 USUALLY_WRONG = 64
 """Nearly always a misspelling of its first candidate."""
-DOUBTFUL = 128
+MAY_BE_WRONG = 128
 """Has candidates, or is unknown."""
 
 WORD = np.dtype(
@@ -75,6 +76,8 @@ MAX_LETTERS = 24
 
 
 class Lexicon(NamedTuple):
+    """A lexicon holds the words' hash table and records, the common words' letters, and the stored candidates."""
+
     slots: np.ndarray
     """uint32: an open-addressed table of words, each under a tag from its key. Frequent words were put in first."""
     words: np.ndarray
@@ -137,5 +140,5 @@ def spell_out(folded: np.ndarray, start: int, end: int, letters: np.ndarray) -> 
 
 
 def letter_set(letters: str) -> np.ndarray:
-    """For each place in the alphabet, whether it is one of these letters."""
+    """Build a table that tells, for each place in the alphabet, whether it is one of these letters."""
     return np.array([letter in letters for letter in ALPHABET])

@@ -1,7 +1,8 @@
-"""Turns the finalists' features into probabilities, with the mean score of networks of two small hidden layers.
+"""The ranker turns the candidates' features into probabilities, with the mean score of small two-layer networks.
 
-The word as typed always scores 0, and a softmax over it and the finalists gives the confidence. A network's weights are
-one row: for each layer its biases, then those for each input. Sums run in a fixed order, so every machine agrees.
+The word as typed always scores 0, and a softmax over it and the candidates gives the confidence. The error detector is
+one more such network. A network's weights are one row: for each layer its biases, then those for each input. Sums run
+in a fixed order, so every machine agrees.
 """
 
 import math
@@ -10,10 +11,10 @@ import numpy as np
 
 from streamer.compiled.kernels import step
 from streamer.spelling.dense import dense
-from streamer.spelling.evidence import FEATURES
+from streamer.spelling.feature_layout import RANKER_INPUTS
 
 UNITS = 64
-_layer = dense(UNITS, max(FEATURES, UNITS))
+_layer = dense(UNITS, max(RANKER_INPUTS, UNITS))
 
 
 @step
@@ -24,7 +25,7 @@ def _rectify(values: np.ndarray) -> None:
 
 @step
 def _score(weights: np.ndarray, features: np.ndarray, hidden: np.ndarray) -> float:
-    """A network reads as many of the features, from the first, as it has weights for."""
+    """Run one network. It reads as many of the features, from the first, as it has weights for."""
     output = len(weights) - 1 - UNITS
     middle = output - (UNITS + 1) * UNITS
     _layer(weights, features[: middle // UNITS - 1], hidden)
@@ -39,17 +40,17 @@ def _score(weights: np.ndarray, features: np.ndarray, hidden: np.ndarray) -> flo
 
 @step
 def rank(
-    networks: np.ndarray, features: np.ndarray, count: int, hidden: np.ndarray, chances: np.ndarray
+    networks: np.ndarray, features: np.ndarray, count: int, hidden: np.ndarray, probabilities: np.ndarray
 ) -> tuple[int, float]:
-    """Write the probability of each finalist into `chances`. Returns the likeliest, and the probability of any."""
-    chances[:count] = 0
+    """Write each candidate's probability into `probabilities`. Returns the likeliest, and the sum of them all."""
+    probabilities[:count] = 0
     for network in range(len(networks)):
         for at in range(count):
-            chances[at] += _score(networks[network], features[at], hidden)
+            probabilities[at] += _score(networks[network], features[at], hidden)
     best, total = 0, 1.0
     for at in range(count):
-        chances[at] = math.exp(min(chances[at] / len(networks), 60.0))
-        best, total = at if chances[at] > chances[best] else best, total + chances[at]
+        probabilities[at] = math.exp(min(probabilities[at] / len(networks), 60.0))
+        best, total = at if probabilities[at] > probabilities[best] else best, total + probabilities[at]
     for at in range(count):
-        chances[at] /= total
+        probabilities[at] /= total
     return best, 1 - 1 / total

@@ -1,4 +1,4 @@
-"""Tells the ways in which brands and personal names differ from a word from the ways in which a finger slips."""
+"""This module tells the ways in which brands and personal names respell a word from the ways in which typos do."""
 
 import numpy as np
 
@@ -21,8 +21,9 @@ _SILENT = letter_set("aeiouych")
 
 @step
 def respelling(meant: np.ndarray, typed: np.ndarray) -> int:
-    """Flickr, Lyft and Shoppr are TYPICAL of names, Tifany is POSSIBLE, and Sudnay and Resaurant are UNLIKE them.
+    """Judge how much the difference between two spellings looks like a name's.
 
+    Flickr, Lyft and Shoppr are TYPICAL of names, Tifany is POSSIBLE, and Sudnay and Resaurant are UNLIKE them.
     Spellings that are more than one edit apart count as TYPICAL.
     """
     last_meant, last_typed, at = len(meant) - 2, len(typed) - 2, 1

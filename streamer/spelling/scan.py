@@ -1,16 +1,16 @@
-"""The kernel that corrects a batch: survey each text, screen its doubtful words, then decide from left to right."""
+"""This kernel corrects a batch: it annotates each text, flags the words that may be wrong, and decides on each."""
 
 import numpy as np
 
 from streamer.compiled.kernels import kernel, step
-from streamer.spelling import looks
+from streamer.spelling import passes
+from streamer.spelling.annotation import SKIPPED, annotate_text, is_foreign
 from streamer.spelling.candidates import fetch_candidates
 from streamer.spelling.code import mark_code
 from streamer.spelling.decision import choose
 from streamer.spelling.guards import is_possessive
-from streamer.spelling.lexicon import DOUBTFUL, Record
+from streamer.spelling.lexicon import MAY_BE_WRONG, Record
 from streamer.spelling.model import Model, Workspace
-from streamer.spelling.survey import TRANSPARENT, is_foreign, survey_text
 from streamer.text.tokens import Tokens
 
 CHANGE = np.dtype([*[(name, "i4") for name in ("row", "start", "end", "word", "second")], ("confidence", "f4")])
@@ -18,24 +18,24 @@ NOT_ENGLISH = -1
 
 
 @step
-def _decide(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work: Workspace, change: Record) -> bool:
-    """End the second look at a word. If it is to change, fill in `change`, whose row is set."""
-    suspect = work.suspect[0]
-    token, origin = suspect.token, tokens.origin[change.row]
-    best = choose(model, tokens.folded[tokens.start[token] : tokens.end[token]], readings[token].flags, count, work)
-    if best < 0 or is_possessive(model.lexicon, model.context.ngrams, tokens, readings, suspect):
+def _decide(model: Model, tokens: Tokens, annotations: np.ndarray, count: int, work: Workspace, change: Record) -> bool:
+    """Tell whether the target is to change, and if so fill in `change`, whose row must be set."""
+    target = work.target[0]
+    token, origin = target.token, tokens.origin[change.row]
+    best = choose(model, tokens.folded[tokens.start[token] : tokens.end[token]], annotations[token].flags, count, work)
+    if best < 0 or is_possessive(model.lexicon, model.language_model.ngrams, tokens, annotations, target):
         return False
-    if not suspect.code_marked:  # Most texts never come this far, and are spared the search.
-        mark_code(tokens, suspect.first, suspect.last, readings)
-        suspect.code_marked = True
+    if not target.code_marked:  # Most texts never come this far, and are spared the search.
+        mark_code(tokens, target.first, target.last, annotations)
+        target.code_marked = True
     chosen = work.candidates[best]
-    if not (readings[token].flags and readings[token + chosen.joins].flags):
+    if not (annotations[token].flags and annotations[token + chosen.joins].flags):
         return False
-    change.word, change.second, change.confidence = chosen.word, chosen.second, work.chances[best]
+    change.word, change.second, change.confidence = chosen.word, chosen.second, work.probabilities[best]
     change.start, change.end = tokens.start[token] - origin, tokens.end[token + chosen.joins] - origin
-    readings[token].state = chosen.second if chosen.second else chosen.word
+    annotations[token].context_word = chosen.second if chosen.second else chosen.word
     if chosen.joins:
-        readings[token + 1].flags, readings[token + 1].state = 0, TRANSPARENT
+        annotations[token + 1].flags, annotations[token + 1].context_word = 0, SKIPPED
     return True
 
 
@@ -43,8 +43,8 @@ def _decide(model: Model, tokens: Tokens, readings: np.ndarray, count: int, work
 def scan(
     model: Model,
     tokens: Tokens,
-    claimed: np.ndarray,
-    readings: np.ndarray,
+    in_vocabulary: np.ndarray,
+    annotations: np.ndarray,
     work: Workspace,
     counts: np.ndarray,
     changes: np.ndarray,
@@ -53,31 +53,31 @@ def scan(
 
     Both looks share one loop, because a second copy of `examine` would add seconds to the first start.
     """
-    suspect, survey, made = work.suspect[0], work.survey[0], 0
+    target, text_stats, made = work.target[0], work.text_stats[0], 0
     for row in range(len(tokens.first)):
-        survey_text(model.lexicon, tokens, row, claimed, readings, work.survey)
-        counts[0, row], counts[1, row] = survey.words, 0
-        if survey.foreign and is_foreign(model.lexicon, tokens, row, claimed, readings):
+        annotate_text(model.lexicon, tokens, row, in_vocabulary, annotations, work.text_stats)
+        counts[0, row], counts[1, row] = text_stats.words, 0
+        if text_stats.foreign and is_foreign(model.lexicon, tokens, row, in_vocabulary, annotations):
             counts[0, row] = NOT_ENGLISH
             continue
-        looks.begin(suspect, tokens, row)
-        for token in range(suspect.first + 1, suspect.last - 1):
-            if readings[token].flags & DOUBTFUL:
-                fetch_candidates(model.lexicon, model.context.ngrams, readings, token)
+        passes.start_text(target, tokens, row)
+        for token in range(target.first + 1, target.last - 1):
+            if annotations[token].flags & MAY_BE_WRONG:
+                fetch_candidates(model.lexicon, model.language_model.ngrams, annotations, token)
         while True:
-            for token in range(suspect.first, suspect.last):
-                if not looks.is_suspect(tokens, readings, token, suspect):
+            for token in range(target.first, target.last):
+                if not passes.needs_check(tokens, annotations, token, target):
                     continue
-                count = looks.examine(model, tokens, readings, token, work)
-                if count and not suspect.second_look:
-                    looks.screen(model.detector, readings[token], count, work)
+                count = passes.prepare_candidates(model, tokens, annotations, token, work)
+                if count and not target.second_pass:
+                    passes.run_detector(model.detector, annotations[token], count, work)
                 elif count:
-                    looks.look_closer(model, readings, count, work)
+                    passes.add_ranker_features(model, annotations, count, work)
                     changes[made].row = row
-                    changed = _decide(model, tokens, readings, count, work, changes[made])
+                    changed = _decide(model, tokens, annotations, count, work, changes[made])
                     counts[1, row] += changed
                     made += changed
-            if suspect.second_look or not suspect.in_doubt:
+            if target.second_pass or not target.flagged:
                 break
-            suspect.second_look = True
+            target.second_pass = True
     return made

@@ -1,7 +1,7 @@
-"""Finds the words that look or sound like a spelling.
+"""The search finds the words that look or sound like a spelling, through an index of symmetric deletions.
 
-Two spellings meet when they are equal after each loses at most one letter, which covers every single edit, or when
-their consonant sounds are. So a search is some twenty look-ups, whatever the size of the dictionary.
+Two spellings match if they are equal after each loses at most one letter, which covers every single edit, or if their
+phonetic codes are. So a search is some twenty look-ups, whatever the size of the dictionary.
 """
 
 from typing import NamedTuple
@@ -10,30 +10,30 @@ import numpy as np
 
 from streamer.compiled.kernels import step
 from streamer.compiled.prefetch import prefetch
-from streamer.spelling.channel import edit_cost
+from streamer.spelling.error_model import edit_cost
 from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_int, letter_set
 
 BUCKET_BITS = 17
 MAX_KEYS = 2 * MAX_LETTERS + 2
-SHORTLIST = 12
+MAX_SEARCH_RESULTS = 12
 
 CANDIDATE = np.dtype(
     [
         ("word", "i4"),
         ("second", "i4"),  # The second of two words that were run together, else 0.
         ("joins", "i4"),  # 1 if it also replaces the next token.
-        ("cost", "i4"),  # Of the edits, in NATths.
+        ("cost", "i4"),  # Of the edits, in eighths of a nat.
         ("edits", "i4"),
-        ("surprise", "i4"),  # The cost plus the words' surprise, as far as that is known yet.
+        ("total_cost", "i4"),  # That plus the language model's cost, as far as it is known yet.
     ]
 )
 
 # Chosen on the pair files and the train sets, as the narrowest limits that lose almost no corrections.
 _BEAM = 9 * NAT
-_CHEAPEST_EDIT = 5 * NAT
-_DEAREST = 30 * NAT
+_MIN_EDIT_COST = 5 * NAT
+_MAX_EDIT_COST = 30 * NAT
 _MIN_SOUNDS_TO_DROP_ONE = 4
-_SPELLED_BY_EAR, _PER_EDIT_BY_EAR = 11 * NAT, 2 * NAT
+_PHONETIC_COST, _PHONETIC_COST_PER_EDIT = 11 * NAT, 2 * NAT
 
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, 2 * at + 1, 2**64) >> 1 for at in range(MAX_LETTERS + 2)], np.int64)
 _A, _C, _F, _G, _H, _I, _K, _N, _O, _P, _R, _S, _T, _W = map(ALPHABET.index, "acfghiknoprstw")
@@ -43,7 +43,9 @@ _SOUNDS = np.array([ALPHABET.index(sound) for sound in "  bkd fg  gklmn pkrst f 
 """What each letter sounds like where no rule applies: nothing, for a vowel."""
 
 
-class Index(NamedTuple):
+class SearchIndex(NamedTuple):
+    """A search index lists the words that have each key, in buckets."""
+
     starts: np.ndarray
     """uint32: where each bucket starts in `entries`."""
     entries: np.ndarray
@@ -51,13 +53,15 @@ class Index(NamedTuple):
 
 
 class SearchSpace(NamedTuple):
+    """A search space is the working memory for one search."""
+
     sounds: np.ndarray
     keys: np.ndarray
     grid: np.ndarray
 
 
 @step
-def sound_out(letters: np.ndarray, sounds: np.ndarray) -> int:
+def write_phonetic_code(letters: np.ndarray, sounds: np.ndarray) -> int:
     """Write a word's consonant sounds into `sounds`, from position 1, and return their number."""
     count = sounds[0] = 0
     for at in range(1, len(letters) - 1):
@@ -97,22 +101,22 @@ def _add_keys(letters: np.ndarray, length: int, salt: int, drop: bool, keys: np.
 
 
 @step
-def sound_key(letters: np.ndarray, space: SearchSpace) -> int:
-    """Equal for words that sound alike."""
+def phonetic_key(letters: np.ndarray, space: SearchSpace) -> int:
+    """Return a hash that is equal for words that sound alike."""
     key = 0
-    for at in range(1, sound_out(letters, space.sounds) + 1):
+    for at in range(1, write_phonetic_code(letters, space.sounds) + 1):
         key += space.sounds[at] * _MULTIPLIERS[at]
     return key
 
 
 @step
 def keys_of(letters: np.ndarray, by_sound: bool, space: SearchSpace) -> tuple[int, int]:
-    """Fill `space.keys`. Returns how many come from the letters, and how many there are in all."""
+    """Fill `space.keys` with a spelling's keys. Returns how many come from its letters, and how many there are."""
     length = len(letters) - 2
     spelled = _add_keys(letters, length, as_int(0), length > 1, space.keys, as_int(0))
     if not by_sound:
         return spelled, spelled
-    sounds = sound_out(letters, space.sounds)
+    sounds = write_phonetic_code(letters, space.sounds)
     return spelled, _add_keys(
         space.sounds, sounds, _MULTIPLIERS[0], sounds >= _MIN_SOUNDS_TO_DROP_ONE, space.keys, spelled
     )
@@ -120,27 +124,29 @@ def keys_of(letters: np.ndarray, by_sound: bool, space: SearchSpace) -> tuple[in
 
 @step
 def bucket_and_tag(key: int) -> tuple[int, int]:
+    """Return a key's bucket in the index, and the 16 more bits that its entries hold."""
     mixed = (key ^ (key >> 31)) * 0x2545F4914F6CDD1D
     return (mixed >> (64 - BUCKET_BITS)) & ((1 << BUCKET_BITS) - 1), (mixed >> 24) & 0xFFFF
 
 
 @step
 def letters_of(common: np.ndarray, word: int) -> slice:
-    """Where a common word is in the lexicon's letters."""
+    """Return where a common word is in the lexicon's letters."""
     start = as_int(common[word].offset)
     return slice(start, start + common[word].length + 2)
 
 
 @step
-def put(found: np.ndarray, at: int, word: int, cost: int, edits: int, surprise: int) -> None:
+def put_candidate(found: np.ndarray, at: int, word: int, cost: int, edits: int, total_cost: int) -> None:
+    """Write a candidate that is one word, and replaces one token, into `found[at]`."""
     candidate = found[at]
-    candidate.word, candidate.cost, candidate.edits, candidate.surprise = word, cost, edits, surprise
+    candidate.word, candidate.cost, candidate.edits, candidate.total_cost = word, cost, edits, total_cost
     candidate.second = candidate.joins = 0
 
 
 @step
-def _fetch_matches(lexicon: Lexicon, index: Index, keys: np.ndarray) -> None:
-    """A match takes three reads in a row. Asking for each one for all keys at once lets the waits overlap."""
+def _fetch_matches(lexicon: Lexicon, index: SearchIndex, keys: np.ndarray) -> None:
+    """Prefetch the three reads that a match takes. Asking for each one for all keys at once lets the waits overlap."""
     for key in keys:
         prefetch(index.starts, bucket_and_tag(key)[0])
     for key in keys:
@@ -154,7 +160,7 @@ def _fetch_matches(lexicon: Lexicon, index: Index, keys: np.ndarray) -> None:
 @step
 def search(
     lexicon: Lexicon,
-    index: Index,
+    index: SearchIndex,
     costs: np.ndarray,
     typed: np.ndarray,
     by_sound: bool,
@@ -173,21 +179,21 @@ def search(
             word = as_int(index.entries[at]) & 0xFFFF
             if index.entries[at] >> 16 != tag:
                 continue
-            rarity = as_int(lexicon.common[word].neg_log_prob)
-            skip = rarity + _CHEAPEST_EDIT > limit or abs(lexicon.common[word].length + 2 - len(typed)) > 3
+            unigram_cost = as_int(lexicon.common[word].neg_log_prob)
+            skip = unigram_cost + _MIN_EDIT_COST > limit or abs(lexicon.common[word].length + 2 - len(typed)) > 3
             for earlier in range(count):
                 skip |= found[earlier].word == word
             if skip:
                 continue
             cost, edits = edit_cost(costs, lexicon.letters[letters_of(lexicon.common, word)], typed, space.grid)
             if sounds_alike:
-                cost = min(cost, _SPELLED_BY_EAR + edits * _PER_EDIT_BY_EAR)
-            if edits == 0 or cost > _DEAREST or cost + rarity >= limit:
+                cost = min(cost, _PHONETIC_COST + edits * _PHONETIC_COST_PER_EDIT)
+            if edits == 0 or cost > _MAX_EDIT_COST or cost + unigram_cost >= limit:
                 continue
-            put(found, count if count < SHORTLIST else worst, word, cost, edits, cost + rarity)
-            count, limit = min(count + 1, SHORTLIST), min(limit, cost + rarity + _BEAM)
-            if count == SHORTLIST:
+            put_candidate(found, count if count < MAX_SEARCH_RESULTS else worst, word, cost, edits, cost + unigram_cost)
+            count, limit = min(count + 1, MAX_SEARCH_RESULTS), min(limit, cost + unigram_cost + _BEAM)
+            if count == MAX_SEARCH_RESULTS:
                 for other in range(count):
-                    worst = other if found[other].surprise > found[worst].surprise else worst
-                limit = min(limit, as_int(found[worst].surprise))
+                    worst = other if found[other].total_cost > found[worst].total_cost else worst
+                limit = min(limit, as_int(found[worst].total_cost))
     return count

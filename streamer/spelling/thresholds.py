@@ -1,4 +1,4 @@
-"""The thresholds: how sure the ranker must be that a word is wrong, by kind of word and style of text.
+"""The thresholds say how sure the ranker must be that a word is wrong, by kind of word and style of text.
 
 A model's manifest holds them by name, and docs/spelling.md describes each kind.
 """
@@ -31,7 +31,7 @@ MID_SENTENCE = SENTENCE_START + len(_LIKENESSES)
 
 
 def as_table(named: Mapping[str, Mapping[str, float]]) -> np.ndarray:
-    """The thresholds as the kernels read them, by style and kind. Raises ModelError unless each is a probability."""
+    """Arrange named thresholds by style and kind, for the kernels. Raises ModelError unless each is a probability."""
     table = np.empty((len(STYLES), len(KINDS)))
     for row, column in np.ndindex(table.shape):
         threshold = named.get(KINDS[column], {}).get(STYLES[row])
@@ -42,5 +42,5 @@ def as_table(named: Mapping[str, Mapping[str, float]]) -> np.ndarray:
 
 
 def by_name(table: np.ndarray) -> dict[str, dict[str, float]]:
-    """The thresholds as a manifest holds them."""
+    """Name the thresholds of a table, as a manifest holds them."""
     return {kind: dict(zip(STYLES, column, strict=True)) for kind, column in zip(KINDS, table.T.tolist(), strict=True)}

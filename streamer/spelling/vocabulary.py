@@ -1,4 +1,4 @@
-"""The user's own words and phrases: those never to correct, and those always to replace."""
+"""The vocabulary holds the user's own words and phrases: those never to correct, and those always to replace."""
 
 from typing import NamedTuple
 
@@ -23,13 +23,17 @@ _SLOT = np.dtype([("entry", "i4"), ("forced", "?"), ("continues", "?")], align=T
 
 
 class _Compiled(NamedTuple):
+    """A compiled vocabulary is a hash table of every phrase's first tokens, with a record for each slot."""
+
     keys: np.ndarray
     slots: np.ndarray
     replacements: list[str | None]
 
 
 class Vocabulary:
-    """Entries match whole tokens, in any case. Where they overlap, the first in the text wins, then the longest.
+    """A vocabulary is a set of protected and forced phrases, which match whole tokens in any case.
+
+    Where entries overlap, the first in the text wins, then the longest.
 
     >>> vocabulary = Vocabulary()
     >>> vocabulary.protect("Zalando")
@@ -47,7 +51,7 @@ class Vocabulary:
 
     @staticmethod
     def normalise(phrase: str) -> str:
-        """The form under which entries replace each other. Raises ValueError if the phrase cannot be an entry."""
+        """Return the form under which entries replace each other. Raises ValueError if it cannot be an entry."""
         phrase = " ".join(phrase.split())
         if not any(map(str.isalnum, phrase)):
             raise ValueError("A vocabulary entry needs at least one letter or digit.")
@@ -72,11 +76,11 @@ class Vocabulary:
         self._entries.pop(self.normalise(phrase), None)
         self._compiled = None
 
-    def claim(self, tokens: Tokens, claimed: np.ndarray) -> list[tuple[int, int, int, str]]:
+    def claim(self, tokens: Tokens, in_vocabulary: np.ndarray) -> list[tuple[int, int, int, str]]:
         """Mark in `claimed` the tokens that entries cover. Returns each forced one's row, start, end, replacement."""
         compiled = self._compiled or self._compile()
         matches = np.empty(len(tokens.key), MATCH)
-        found = matches[: _match(compiled.keys, compiled.slots, tokens, claimed, matches)].tolist()
+        found = matches[: _match(compiled.keys, compiled.slots, tokens, in_vocabulary, matches)].tolist()
         return [(row, start, end, compiled.replacements[entry - 1] or "") for row, start, end, entry in found]
 
     def _compile(self) -> _Compiled:
@@ -91,7 +95,7 @@ class Vocabulary:
 
 
 def forced_spelling(original: str, replacement: str) -> str:
-    """How a forced replacement is written in place of `original`."""
+    """Return a forced replacement as it is written in place of `original`."""
     return with_capitals_of(original, replacement) if replacement.islower() else replacement
 
 
@@ -115,7 +119,7 @@ def _fill(keys: np.ndarray, slots: np.ndarray, phrases: Tokens, forced: np.ndarr
 
 
 @kernel
-def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, claimed: np.ndarray, matches: np.ndarray) -> int:
+def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, in_vocabulary: np.ndarray, matches: np.ndarray) -> int:
     count = 0
     for row in range(len(tokens.first)):
         first = tokens.first[row]
@@ -136,7 +140,7 @@ def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, claimed: np.ndar
                     break
             if longest >= 0:
                 for token in range(first, last + 1):
-                    claimed[token] = True
+                    in_vocabulary[token] = True
                 if slots[longest].forced:
                     match, origin = matches[count], tokens.origin[row]
                     match.row, match.entry = row, slots[longest].entry

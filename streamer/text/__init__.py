@@ -1,1 +1,1 @@
-"""Batches of text and their tokens: what the spelling and sentiment models share."""
+"""This package cuts batches of text into the tokens that the spelling and sentiment models share."""

@@ -1,4 +1,4 @@
-"""What the tokeniser knows of each code point: its class, and its folded form."""
+"""These tables give each code point's class, and its folded form: lower case, with one kind of apostrophe."""
 
 import unicodedata
 
@@ -27,7 +27,7 @@ _LETTERS = (slice(0x2C00, 0x2E00), slice(0x3040, 0xD800), slice(0xF900, 0xFE00),
 
 
 def _tables() -> tuple[np.ndarray, np.ndarray]:
-    """Only the blocks that mix classes are looked up one by one, which keeps the import to a few milliseconds."""
+    """Build both tables. Only blocks that mix classes are looked up one by one, which keeps the import quick."""
     classes = np.full(TABLE_SIZE, SYMBOL, np.uint8)
     folded = np.arange(TABLE_SIZE, dtype=np.uint32)
     for letters in _LETTERS:

@@ -1,4 +1,4 @@
-"""Reads HTML entities as the characters that they stand for."""
+"""This module reads HTML entities as the characters that they stand for."""
 
 import html
 import re
@@ -12,7 +12,7 @@ _NO_POSITIONS = np.zeros(0, np.int64)
 
 
 def unescape(text: str) -> str:
-    """The text with each entity as its character.
+    """Return the text with each entity replaced by its character.
 
     >>> unescape("weren&#39;t &amp;lt;3 &unknown;")
     "weren't <3 &unknown;"
@@ -21,7 +21,7 @@ def unescape(text: str) -> str:
 
 
 def unescape_with_positions(text: str) -> tuple[str, np.ndarray]:
-    """The unescaped text and, for each character that it lost, the position in it before which that one stood.
+    """Return the unescaped text and, for each character that it lost, the position before which that one stood.
 
     >>> unescape_with_positions("a&lt;b")
     ('a<b', array([2, 2, 2]))
@@ -39,5 +39,5 @@ def unescape_with_positions(text: str) -> tuple[str, np.ndarray]:
 
 
 def _characters(name: str) -> str:
-    """An unknown name stays as it is, and the number of a control character reads as a space."""
+    """Return what an entity stands for. An unknown name stays as it is, and a control character becomes a space."""
     return (html.unescape(f"&{name}") or " ") if name[0] == "#" else html5.get(name, f"&{name}")

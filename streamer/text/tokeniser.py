@@ -1,4 +1,4 @@
-"""Cuts a batch of texts into tokens, in one pass and in linear time.
+"""The tokeniser cuts a batch of texts into tokens, in one pass and in linear time.
 
 Stored models depend on these tokens, so a change to how text is cut is a change to their format.
 """
@@ -40,7 +40,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
 
 
 def token_texts(batch: Tokens, row: int) -> list[str]:
-    """The tokens of one text, unescaped. For recipes and tests: it is slow."""
+    """Return the tokens of one text as unescaped strings. It is slow, and meant for recipes and tests."""
     tokens = range(batch.first[row], batch.last[row])
     return ["".join(map(chr, batch.chars[batch.start[t] : batch.end[t]].tolist())) for t in tokens]
 
@@ -91,7 +91,7 @@ def _scan_text(batch: Tokens, at: int, stop: int, count: int) -> int:
 
 @step
 def _plain_word(chars: np.ndarray, at: int) -> tuple[int, int, np.uint64]:
-    """The end, shape and key of what most tokens are: small ASCII letters after at most one capital."""
+    """Read what most tokens are, small ASCII letters after at most one capital. Returns the end, shape and key."""
     end, shape, key = np.uint64(at), 0, tk.KEY_SEED  # An unsigned index spares numba's check for a negative one.
     if ord("A") <= chars[end] <= ord("Z"):
         shape, key = tk.CAPITALISED, extend_key(key, chars[end] + 32)
@@ -104,7 +104,7 @@ def _plain_word(chars: np.ndarray, at: int) -> tuple[int, int, np.uint64]:
 
 @step
 def _from_name(chars: np.ndarray, folded: np.ndarray, start: int, end: int, shape: int) -> tuple[int, int, int]:
-    """The end, kind and shape of a token that starts with a letter or digit and has been read up to `end`."""
+    """Return the end, kind and shape of a token that starts with a letter or digit and has been read up to `end`."""
     kind = tk.WORD
     while True:
         char, group = folded[end], class_of(chars[end])
@@ -131,7 +131,7 @@ def _from_name(chars: np.ndarray, folded: np.ndarray, start: int, end: int, shap
 
 @step
 def _carry_on(folded: np.ndarray, start: int, end: int, kind: int) -> tuple[int, int]:
-    """The end and kind of a token whose first name, `folded[start:end]`, is followed by a mark."""
+    """Return the end and kind of a token whose first name, `folded[start:end]`, is followed by a mark."""
     longer = patterns.email_end(folded, end)
     if longer:
         return longer, tk.EMAIL
@@ -151,7 +151,7 @@ def _carry_on(folded: np.ndarray, start: int, end: int, kind: int) -> tuple[int,
 
 @step
 def _from_mark(folded: np.ndarray, at: int, glued: bool) -> tuple[int, int]:
-    """The end and kind of a token that starts with punctuation or a symbol."""
+    """Return the end and kind of a token that starts with punctuation or a symbol."""
     char, end = folded[at], at + 1
     if class_of(char) == SYMBOL:
         return end, tk.EMOJI

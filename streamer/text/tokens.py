@@ -1,4 +1,4 @@
-"""A batch of texts as one buffer with its tokens, and the names of the tokens' kinds and shapes."""
+"""`Tokens` holds a batch of texts in one buffer, and the constants name the kinds and shapes that a token can have."""
 
 from typing import Any, NamedTuple
 
@@ -46,10 +46,11 @@ _KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tokens(NamedTuple):
-    """Text `i` starts at `chars[origin[i]]` and has the tokens from `first[i]` up to `last[i]`.
+    """Tokens are a batch of texts and where each was cut, as columns of arrays that kernels can read.
 
-    Token `t` is `chars[start[t]:end[t]]`. Positions count code points. An HTML entity is held as its
-    character, so a position that is reported to the user goes through `as_written`.
+    Text `i` starts at `chars[origin[i]]` and has the tokens from `first[i]` up to `last[i]`. Token `t` is
+    `chars[start[t]:end[t]]`. Positions count code points. An HTML entity is held as its character, so a position that
+    is reported to the user goes through `as_written`.
     """
 
     chars: np.ndarray
@@ -69,12 +70,12 @@ class Tokens(NamedTuple):
     """For each character that unescaping removed, the position in `chars` before which it stood. Mostly empty."""
 
     def select(self, rows: np.ndarray | slice) -> "Tokens":
-        """The same batch cut down to some of its texts, by index, mask or slice. The tokens are shared, not copied."""
+        """Return a batch of some of the texts, chosen by index, mask or slice. The tokens are shared, not copied."""
         origin, first, last = (np.ascontiguousarray(column[rows]) for column in self[2:5])
         return Tokens(self.chars, self.folded, origin, first, last, *self[5:])
 
     def as_written(self, row: Any, position: Any) -> Any:
-        """A position in an unescaped text, or an array of them, as the position in the text that was given."""
+        """Convert a position in an unescaped text, or an array of them, to that in the text as it was given."""
         if not len(self.removed):
             return position
         origin = self.origin[row]
@@ -84,12 +85,12 @@ class Tokens(NamedTuple):
 
 @step
 def extend_key(key: np.uint64, char: int) -> np.uint64:
-    """The key of a string one character longer. Stored models hold these keys, so this is part of their format."""
+    """Return the key of a string one character longer. Stored models hold these keys, so they must not change."""
     return (key ^ np.uint64(char)) * _KEY_FACTOR
 
 
 def key_of(folded: str) -> int:
-    """The key that a token with these folded characters has."""
+    """Return the key, a 64-bit hash, that a token with these folded characters has."""
     key, factor = int(KEY_SEED), int(_KEY_FACTOR)
     for char in folded:
         key = (key ^ ord(char)) * factor % 2**64

@@ -1,1 +1,1 @@
-"""Rebuilds the spelling model. See CARD.md in the folder above."""
+"""This recipe rebuilds the spelling model. See CARD.md in the folder above."""

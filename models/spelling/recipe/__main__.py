@@ -1,10 +1,10 @@
-"""python -m models.spelling.recipe DATA [--out FOLDER]"""
+"""This is the recipe's command: python -m models.spelling.recipe DATA [--out FOLDER]"""
 
 from pathlib import Path
 
 import click
 
-from models.spelling.recipe.curriculum import Curriculum
+from models.spelling.recipe.training_set import TrainingSet
 from streamer import model_folder
 from streamer.spelling.model import KIND
 
@@ -17,7 +17,7 @@ from streamer.spelling.model import KIND
 def main(data: Path, out: Path) -> None:
     """Rebuild the spelling model from DATA, a folder that holds sentiment/ and spelling/."""
     click.echo("Building the model, which takes about half an hour", err=True)
-    Curriculum.from_data(data).fit().save(out)
+    TrainingSet.from_data(data).fit().save(out)
     click.echo(f"Wrote {out}", err=True)
 
 

@@ -1,4 +1,4 @@
-"""Back-off trigram models as sorted arrays: read from CMU Sphinx's file, or counted from text."""
+"""This module holds back-off trigram models as sorted arrays, read from CMU Sphinx's file or counted from text."""
 
 import struct
 from pathlib import Path
@@ -14,22 +14,25 @@ PAIR_MASK = (1 << 2 * WORD_BITS) - 1
 
 
 class Table(NamedTuple):
-    """Values by n-gram. A key is its words' numbers side by side, and the keys are sorted."""
+    """A table maps n-grams to values. A key is its words' numbers side by side, and the keys are sorted."""
 
     keys: np.ndarray
     values: np.ndarray
 
     def get(self, keys: np.ndarray, default: np.ndarray | float) -> np.ndarray:
+        """Return the value of each key, or the default where the table lacks it."""
         at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
         return np.where(self.keys[at] == keys, self.values[at], default)
 
 
 def summed(keys: np.ndarray, values: np.ndarray | None = None) -> Table:
+    """Make a table of the sum of the values under each key, or of each key's count."""
     distinct, inverse = np.unique(keys, return_inverse=True)
     return Table(distinct, np.bincount(inverse, values).astype(float))
 
 
 def key(*words: np.ndarray) -> np.ndarray:
+    """Pack columns of word numbers into the keys of their n-grams."""
     keys = words[0].astype(np.int64)
     for word in words[1:]:
         keys = keys << WORD_BITS | word
@@ -37,7 +40,7 @@ def key(*words: np.ndarray) -> np.ndarray:
 
 
 class Backoff(NamedTuple):
-    """Probabilities and weights, not their logs."""
+    """A back-off model holds n-gram probabilities and back-off weights, not their logs."""
 
     unigrams: np.ndarray
     unigram_weights: np.ndarray
@@ -46,26 +49,30 @@ class Backoff(NamedTuple):
     trigrams: Table
 
     def without_bigram(self, keys: np.ndarray) -> np.ndarray:
+        """Return the probability that each bigram gets by backing off to its unigram."""
         return self.unigram_weights[keys >> WORD_BITS] * self.unigrams[keys & WORD_MASK]
 
     def bigram(self, keys: np.ndarray) -> np.ndarray:
+        """Return the probability of each bigram's last word."""
         return self.bigrams.get(keys, self.without_bigram(keys))
 
     def without_trigram(self, keys: np.ndarray) -> np.ndarray:
+        """Return the probability that each trigram gets by backing off to its bigram."""
         return self.bigram_weights.get(keys >> WORD_BITS, 1.0) * self.bigram(keys & PAIR_MASK)
 
     def trigram(self, keys: np.ndarray) -> np.ndarray:
+        """Return the probability of each trigram's last word."""
         return self.trigrams.get(keys, self.without_trigram(keys))
 
 
-def trigrams_of(states: np.ndarray) -> np.ndarray:
-    """The trigrams of running text that stay within a sentence."""
-    return key(states[:-2], states[1:-1], states[2:])[states[1:-1] != BOUNDARY]
+def trigrams_of(context_words: np.ndarray) -> np.ndarray:
+    """Return the trigrams of running text that stay within a sentence."""
+    return key(context_words[:-2], context_words[1:-1], context_words[2:])[context_words[1:-1] != BOUNDARY]
 
 
-def kneser_ney(states: np.ndarray, size: int, discount: float = 0.85) -> Backoff:
-    """Interpolated Kneser-Ney, except that bigrams use their plain counts."""
-    pairs, triples = summed(key(states[:-1], states[1:])), summed(trigrams_of(states))
+def kneser_ney(context_words: np.ndarray, size: int, discount: float = 0.85) -> Backoff:
+    """Estimate an interpolated Kneser-Ney model, except that bigrams use their plain counts."""
+    pairs, triples = summed(key(context_words[:-1], context_words[1:])), summed(trigrams_of(context_words))
     first, second = pairs.keys >> WORD_BITS, pairs.keys & WORD_MASK
     unigrams = np.bincount(second, minlength=size) + 0.1
     unigrams /= unigrams.sum()
@@ -80,7 +87,10 @@ def kneser_ney(states: np.ndarray, size: int, discount: float = 0.85) -> Backoff
 
 
 class SphinxFile:
-    """A binary trie: under each word are the words that precede it, in bit-packed rows, with quantised values."""
+    """A Sphinx file is a language model stored as a binary trie.
+
+    Under each word are the words that precede it, in bit-packed rows, with quantised values.
+    """
 
     _UNIGRAM = np.dtype([("probability", "<f4"), ("weight", "<f4"), ("children", "<u4")])
     _BASE = 1.0001
@@ -107,7 +117,7 @@ class SphinxFile:
         return columns
 
     def model(self, numbers: dict[str, int], size: int) -> Backoff:
-        """The model over our words. N-grams with any other word are left out."""
+        """Return the model over our words. N-grams with any other word are left out."""
         ours = np.array([BOUNDARY if word in ("<s>", "</s>") else numbers.get(word, -1) for word in self.words])
         children = self._unigrams["children"].astype(np.int64)
         before, weight, level, under = self._columns(self._bigrams_at, children[-1] + 1, self._bigram_fields)

@@ -1,4 +1,4 @@
-"""Fits the cost of each edit to pairs of meant and typed words."""
+"""This module fits the cost of each edit to pairs of meant and typed words."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 
 from models.spelling.recipe.words import quantised
-from streamer.spelling.channel import INSERT, LETTER, OMIT, REPLACE, SWAP, TABLES
+from streamer.spelling.error_model import INSERT, LETTER, OMIT, REPLACE, SWAP, TABLES
 from streamer.spelling.lexicon import ALPHABET, APOSTROPHE
 from streamer.training.spelling.arrays import encode
 
@@ -16,8 +16,8 @@ _SIZE = len(ALPHABET)
 _MOST_EDITS = 2
 _MISSPELLED_SHARE = 0.02
 _SMOOTHING = 400
-"""How many chances of an edit its neighbours' rate is worth."""
-_ANY_SLIP = 2e-4
+"""The rate of an edit's pool counts as this many opportunities to make the edit."""
+_MIN_EDIT_RATE = 2e-4
 """Added to the rate of every edit, as the pair files hold few of the unlikeliest."""
 _APOSTROPHE_OMITTED = 0.04
 _APOSTROPHE_INSERTED_BEFORE_S = 0.002
@@ -27,6 +27,7 @@ Edits = tuple[tuple[int, int, int, int], ...]
 
 
 def neighbouring_keys() -> dict[str, str]:
+    """Return the letters around each letter on a QWERTY keyboard."""
     places = {key: (row, column + row / 2) for row, keys in enumerate(KEYBOARD) for column, key in enumerate(keys)}
     return {
         key: "".join(other for other, (y, x) in places.items() if other != key and max(abs(y - row), abs(x - at)) <= 1)
@@ -39,7 +40,7 @@ def _common_start(first: str, second: str) -> int:
 
 
 def edits_between(meant: str, typed: str) -> Edits:
-    """The fewest edits, outside the words' common start and end, as `channel.edit_cost` would look them up."""
+    """Return the fewest edits, outside the words' common start and end, as `edit_cost` would look them up."""
     same = _common_start(meant, typed)
     tail = _common_start(meant[same:][::-1], typed[same:][::-1])
     m, t = encode(meant).tolist(), encode(typed).tolist()
@@ -61,7 +62,7 @@ def edits_between(meant: str, typed: str) -> Edits:
 
 
 def fit(pair_files: Sequence[Sequence[tuple[str, str]]], rare_words: Iterable[str]) -> np.ndarray:
-    """The array of costs. Each file counts by the square root of its size, so that no one kind of writer rules."""
+    """Fit the array of costs. Each file counts by the square root of its size, so that no one kind of writer rules."""
     made, trigrams = np.zeros((TABLES, _SIZE, _SIZE, _SIZE)), np.zeros((_SIZE,) * 3)
     for pairs in pair_files:
         weight = (min(map(len, pair_files)) / len(pairs)) ** 0.5
@@ -70,10 +71,15 @@ def fit(pair_files: Sequence[Sequence[tuple[str, str]]], rare_words: Iterable[st
         trigrams += weight * _trigram_counts(meant for meant, _ in close)
     bigrams, ones = trigrams.sum(axis=0), np.ones(trigrams.shape)
     bigrams[0] = trigrams[0].sum(axis=1)
-    chances = {REPLACE: bigrams[:, :, None] * ones, OMIT: trigrams, INSERT: bigrams[:, None, :] * ones, SWAP: trigrams}
+    opportunities = {
+        REPLACE: bigrams[:, :, None] * ones,
+        OMIT: trigrams,
+        INSERT: bigrams[:, None, :] * ones,
+        SWAP: trigrams,
+    }
     rates = np.zeros(made.shape)
-    for table, chance in chances.items():
-        rates[table] = _MISSPELLED_SHARE * _smoothed(made[table], chance, _kinds(table))
+    for table, opportunity in opportunities.items():
+        rates[table] = _MISSPELLED_SHARE * _smoothed(made[table], opportunity, _kinds(table))
     rates[OMIT, :, APOSTROPHE] = _APOSTROPHE_OMITTED
     rates[INSERT, :, APOSTROPHE, ALPHABET.index("s")] = _APOSTROPHE_INSERTED_BEFORE_S
     letters = _trigram_counts(rare_words)
@@ -83,7 +89,7 @@ def fit(pair_files: Sequence[Sequence[tuple[str, str]]], rare_words: Iterable[st
 
 
 def _trigram_counts(words: Iterable[str]) -> np.ndarray:
-    """A word starts with two zeros and ends with one."""
+    """Count letter trigrams. A word starts with two zeros and ends with one."""
     letters, counts = encode(" " + "  ".join(words)), np.zeros((_SIZE,) * 3)
     np.add.at(counts, (letters[:-2], letters[1:-1], letters[2:]), 1)
     counts[:, 0, 0] = 0
@@ -91,7 +97,7 @@ def _trigram_counts(words: Iterable[str]) -> np.ndarray:
 
 
 def _kinds(table: int) -> list[np.ndarray]:
-    """Ways to pool the edits of a table, from the coarsest to the finest. Each labels every cell."""
+    """Return the ways to pool the edits of a table, from the coarsest to the finest. Each labels every cell."""
     a, b, c = np.indices((_SIZE,) * 3)
     near = np.zeros((_SIZE, _SIZE), int)
     for key, others in neighbouring_keys().items():
@@ -107,9 +113,11 @@ def _kinds(table: int) -> list[np.ndarray]:
     return [coarse, coarse * _SIZE**2 + letters, (a * _SIZE + b) * _SIZE + c]
 
 
-def _smoothed(made: np.ndarray, chances: np.ndarray, pools: list[np.ndarray]) -> np.ndarray:
-    rate = np.full(made.shape, made.sum() / chances.sum())
+def _smoothed(made: np.ndarray, opportunities: np.ndarray, pools: list[np.ndarray]) -> np.ndarray:
+    rate = np.full(made.shape, made.sum() / opportunities.sum())
     for pool in pools:
-        pooled_made, pooled_chances = (np.bincount(pool.ravel(), cells.ravel())[pool] for cells in (made, chances))
-        rate = (pooled_made + _SMOOTHING * rate) / (pooled_chances + _SMOOTHING)
-    return rate + _ANY_SLIP
+        pooled_made, pooled_opportunities = (
+            np.bincount(pool.ravel(), cells.ravel())[pool] for cells in (made, opportunities)
+        )
+        rate = (pooled_made + _SMOOTHING * rate) / (pooled_opportunities + _SMOOTHING)
+    return rate + _MIN_EDIT_RATE

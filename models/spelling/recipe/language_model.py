@@ -1,4 +1,4 @@
-"""Mixes a general trigram model with one counted from posts, prunes the mixture, and groups words that behave alike."""
+"""This module builds the language model: it mixes a general model with one of posts, prunes, and clusters the words."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from models.spelling.recipe import backoff
 from models.spelling.recipe.backoff import PAIR_MASK, WORD_BITS, WORD_MASK, Backoff, Table, key, summed
 from models.spelling.recipe.words import WordList, quantised
 from streamer.spelling import lexicon as lx
-from streamer.spelling.context import BUCKET_SIZE, GROUPS, NO_WORD, Context, locate
+from streamer.spelling.annotation import ANNOTATION, SKIPPED, TEXT_STATS, annotate_text
+from streamer.spelling.language_model import BUCKET_SIZE, NO_WORD, WORD_CLASSES, LanguageModel, locate
 from streamer.spelling.lexicon import Lexicon
-from streamer.spelling.survey import READING, SURVEY, TRANSPARENT, survey_text
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
 
@@ -22,70 +22,77 @@ _GENERAL_SHARE = 0.6
 _GENERAL_SHARE_AFTER_MARK = 0.15
 """The general model has never seen a comma, a number or an unknown word."""
 _BIGRAM_PREFERENCE = 4
-_GROUPING_ROUNDS = 12
+_CLUSTERING_ROUNDS = 12
 
 
 class RunningText(NamedTuple):
-    states: np.ndarray
-    """Of the posts' tokens, as the corrector reads them, with one boundary between sentences."""
+    """A running text is all the posts end to end, as the language model sees them."""
+
+    context_words: np.ndarray
+    """One for each token, with one boundary between sentences."""
     starts: np.ndarray
-    """Where each post starts among the states, and where the last one ends."""
+    """Where each post starts among them, and where the last one ends."""
 
 
 @numba.njit
-def _survey_all(lexicon: Lexicon, tokens: Tokens, readings: np.ndarray, survey: np.ndarray) -> None:
+def _annotate_all(lexicon: Lexicon, tokens: Tokens, annotations: np.ndarray, text_stats: np.ndarray) -> None:
     for row in range(len(tokens.first)):
-        survey_text(lexicon, tokens, row, np.zeros(0, np.bool_), readings, survey)
+        annotate_text(lexicon, tokens, row, np.zeros(0, np.bool_), annotations, text_stats)
 
 
 def running_text(words: WordList, texts: Sequence[str], respell: Mapping[str, str]) -> RunningText:
+    """Turn texts into context words. A rare spelling that `respell` has counts as the word that it gives."""
     tokens = tokenise(texts)
-    readings = np.zeros(len(tokens.key), READING)
-    _survey_all(words.lexicon, tokens, readings, np.zeros(1, SURVEY))
-    states = readings["state"].astype(np.int64)
+    annotations = np.zeros(len(tokens.key), ANNOTATION)
+    _annotate_all(words.lexicon, tokens, annotations, np.zeros(1, TEXT_STATS))
+    context_words = annotations["context_word"].astype(np.int64)
     for typed, meant in respell.items():
         if typed in words.numbers and words.numbers[typed] >= len(words.lexicon.common):
-            states[readings["word"] == words.numbers[typed]] = words.numbers[meant]
-    states = np.append(np.insert(states, tokens.first, lx.BOUNDARY), lx.BOUNDARY)
-    kept = np.flatnonzero(states != TRANSPARENT)
-    kept = kept[(states[kept] != lx.BOUNDARY) | (np.diff(states[kept], prepend=-1) != 0)]
-    return RunningText(states[kept], np.append(np.searchsorted(kept, tokens.first + np.arange(len(texts))), len(kept)))
-
-
-def with_confusions_mended(states: np.ndarray, general: Backoff, rates: Mapping[tuple[int, int], float]) -> np.ndarray:
-    """Posts say "its a" too often to be counted as they are, so the general model mends the likely cases."""
-    mended = states.copy()
-    for (meant, typed), rate in rates.items():
-        at = np.flatnonzero(states[2:-2] == typed) + 2
-        far_left, left, right, far_right = (states[at + offset] for offset in (-2, -1, 1, 2))
-        chances = []
-        for word in (np.full(len(at), meant), states[at]):
-            windows = key(far_left, left, word), key(left, word, right), key(word, right, far_right)
-            chances.append(np.prod([general.trigram(window) + 1e-12 for window in windows], axis=0))
-        mended[at[chances[0] * rate > chances[1]]] = meant
-    return mended
-
-
-def build(words: WordList, general: Backoff, states: np.ndarray) -> Context:
-    """Also fills in the surprise, back-off weight and group of the lexicon's common words."""
-    common = words.lexicon.common
-    mixture = _mix(words, general, states)
-    model, keys, entries = _prune(mixture)
-    common["neg_log_prob"] = quantised(-np.log(model.unigrams))
-    common["backoff"] = quantised(-np.log(model.unigram_weights), np.int8)
-    common["word_class"] = _group(mixture)
-    ngrams = np.zeros(_BUCKETS * BUCKET_SIZE, np.uint32)
-    _place(ngrams, keys, entries)
-    return Context(
-        ngrams, _group_lifts(common["word_class"][states].astype(np.int64), common["word_class"][lx.BOUNDARY])
+            context_words[annotations["word"] == words.numbers[typed]] = words.numbers[meant]
+    context_words = np.append(np.insert(context_words, tokens.first, lx.BOUNDARY), lx.BOUNDARY)
+    kept = np.flatnonzero(context_words != SKIPPED)
+    kept = kept[(context_words[kept] != lx.BOUNDARY) | (np.diff(context_words[kept], prepend=-1) != 0)]
+    return RunningText(
+        context_words[kept], np.append(np.searchsorted(kept, tokens.first + np.arange(len(texts))), len(kept))
     )
 
 
-def _mix(words: WordList, general: Backoff, states: np.ndarray) -> Backoff:
+def with_confusions_corrected(
+    context_words: np.ndarray, general: Backoff, rates: Mapping[tuple[int, int], float]
+) -> np.ndarray:
+    """Correct the likely confusions by the general model. Posts say "its a" too often to be counted as they are."""
+    corrected = context_words.copy()
+    for (meant, typed), rate in rates.items():
+        at = np.flatnonzero(context_words[2:-2] == typed) + 2
+        far_left, left, right, far_right = (context_words[at + offset] for offset in (-2, -1, 1, 2))
+        probabilities = []
+        for word in (np.full(len(at), meant), context_words[at]):
+            windows = key(far_left, left, word), key(left, word, right), key(word, right, far_right)
+            probabilities.append(np.prod([general.trigram(window) + 1e-12 for window in windows], axis=0))
+        corrected[at[probabilities[0] * rate > probabilities[1]]] = meant
+    return corrected
+
+
+def build(words: WordList, general: Backoff, context_words: np.ndarray) -> LanguageModel:
+    """Build the language model, and fill in the unigram cost, back-off weight and class of the common words."""
+    common = words.lexicon.common
+    mixture = _mix(words, general, context_words)
+    model, keys, entries = _prune(mixture)
+    common["neg_log_prob"] = quantised(-np.log(model.unigrams))
+    common["backoff"] = quantised(-np.log(model.unigram_weights), np.int8)
+    common["word_class"] = _cluster(mixture)
+    ngrams = np.zeros(_BUCKETS * BUCKET_SIZE, np.uint32)
+    _place(ngrams, keys, entries)
+    return LanguageModel(
+        ngrams, _class_pmis(common["word_class"][context_words].astype(np.int64), common["word_class"][lx.BOUNDARY])
+    )
+
+
+def _mix(words: WordList, general: Backoff, context_words: np.ndarray) -> Backoff:
     size = len(general.unigrams)
-    social = backoff.kneser_ney(states, size)
+    social = backoff.kneser_ney(context_words, size)
     unigrams = 0.85 * words.frequency[:size]
-    unigrams[: lx.FIRST_WORD] = np.bincount(states)[: lx.FIRST_WORD] / len(states)
+    unigrams[: lx.FIRST_WORD] = np.bincount(context_words)[: lx.FIRST_WORD] / len(context_words)
     share = np.where(general.unigrams > 0, _GENERAL_SHARE, _GENERAL_SHARE_AFTER_MARK)
 
     def mixed(keys: np.ndarray, of_general: np.ndarray, of_social: np.ndarray) -> Table:
@@ -100,7 +107,7 @@ def _mix(words: WordList, general: Backoff, states: np.ndarray) -> Backoff:
 
 
 def _normalised(unigrams: np.ndarray, bigrams: Table, trigrams: Table) -> Backoff:
-    """The model whose back-off weights give each context's unlisted words the probability that is left."""
+    """Return the model whose back-off weights give each context's unlisted words the probability that is left."""
 
     def weights(table: Table, lower: np.ndarray) -> Table:
         contexts = table.keys >> WORD_BITS
@@ -147,29 +154,29 @@ def _place(ngrams: np.ndarray, keys: np.ndarray, entries: np.ndarray) -> np.ndar
     return placed
 
 
-def _group(model: Backoff) -> np.ndarray:
-    """Moves each word, again and again, to the group whose neighbours are most like its own."""
+def _cluster(model: Backoff) -> np.ndarray:
+    """Move each word, again and again, to the class whose neighbours are most like its own."""
     size, pairs = len(model.unigrams), model.bigrams
     first, second = pairs.keys >> WORD_BITS, pairs.keys & WORD_MASK
     joint = sparse.csr_array((model.unigrams[first] * pairs.values, (first, second)), (size, size))
-    groups = np.minimum(np.arange(size), GROUPS - 1)
-    for _ in range(_GROUPING_ROUNDS):
-        members = sparse.csr_array((np.ones(size), (np.arange(size), groups)), (size, GROUPS))
-        fit = np.zeros((size, GROUPS))
+    classes = np.minimum(np.arange(size), WORD_CLASSES - 1)
+    for _ in range(_CLUSTERING_ROUNDS):
+        members = sparse.csr_array((np.ones(size), (np.arange(size), classes)), (size, WORD_CLASSES))
+        fit = np.zeros((size, WORD_CLASSES))
         for side in (joint, joint.T):
             neighbours = (side @ members).toarray()
             typical = members.T @ neighbours + 1e-9
             fit += neighbours @ np.log(typical / typical.sum(axis=1, keepdims=True)).T
-        groups = np.where(fit.any(axis=1), fit.argmax(axis=1), lx.UNKNOWN)
-        groups[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD)
-    return groups
+        classes = np.where(fit.any(axis=1), fit.argmax(axis=1), lx.UNKNOWN)
+        classes[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD)
+    return classes
 
 
-def _group_lifts(groups: np.ndarray, boundary: int, smoothing: float = 40.0) -> np.ndarray:
-    counts = np.zeros((GROUPS,) * 3)
-    np.add.at(counts, (groups[:-2], groups[1:-1], groups[2:]), 1)
-    counts[:, boundary] = counts[:, boundary].sum(axis=0) / GROUPS
-    alone = (counts.sum(axis=(0, 1)) + 1) / (counts.sum() + GROUPS)
+def _class_pmis(classes: np.ndarray, boundary: int, smoothing: float = 40.0) -> np.ndarray:
+    counts = np.zeros((WORD_CLASSES,) * 3)
+    np.add.at(counts, (classes[:-2], classes[1:-1], classes[2:]), 1)
+    counts[:, boundary] = counts[:, boundary].sum(axis=0) / WORD_CLASSES
+    alone = (counts.sum(axis=(0, 1)) + 1) / (counts.sum() + WORD_CLASSES)
     after_one = (counts.sum(axis=0) + smoothing * alone) / (counts.sum(axis=(0, 2))[:, None] + smoothing)
     after_two = (counts + smoothing * after_one) / (counts.sum(axis=2, keepdims=True) + smoothing)
     return quantised(np.log(after_two / alone), np.int8)

@@ -1,4 +1,4 @@
-"""Reads what the model is made from: word lists, frequencies, pronunciations, posts and misspellings."""
+"""This module reads what the model is made from: word lists, frequencies, pronunciations, posts and misspellings."""
 
 import gzip
 import html
@@ -15,7 +15,7 @@ from streamer.training.spelling.evaluation import Example
 
 SCOWL = Path("/usr/share/dict/scowl")
 """Where Debian's package `scowl` puts its lists."""
-PLAIN = re.compile(rf"(?=.{{1,{MAX_LETTERS}}}$)[a-z]+(?:'[a-z]+)*")
+SPELLABLE = re.compile(rf"(?=.{{1,{MAX_LETTERS}}}$)[a-z]+(?:'[a-z]+)*")
 """A word that the kernels can spell."""
 
 POSTS = {
@@ -34,6 +34,8 @@ PARTS = 5
 
 
 class Post(NamedTuple):
+    """A post is one text to count words in, with its genre."""
+
     text: str
     genre: str
     part: int
@@ -41,7 +43,7 @@ class Post(NamedTuple):
 
 
 class Dictionary(NamedTuple):
-    """SCOWL, folded to lower case. A level is the size of the smallest list that has the word."""
+    """The dictionary is SCOWL in lower case. A word's level is the size of the smallest list that has it."""
 
     words: dict[str, int]
     names: dict[str, int]
@@ -50,21 +52,23 @@ class Dictionary(NamedTuple):
 
 
 def stable_hash(text: str) -> int:
+    """Return a hash that is the same in every process."""
     return zlib.crc32(text.encode())
 
 
 def own_list(name: str) -> list[list[str]]:
-    """The words on each line of one of the recipe's own lists."""
+    """Read the words on each line of one of the recipe's own lists."""
     lines = (Path(__file__).parent / "lists" / f"{name}.txt").read_text().splitlines()
     return [line.split() for line in lines if not line.startswith("#")]
 
 
 def own_words(name: str) -> set[str]:
+    """Read all the words of one of the recipe's own lists."""
     return {word for line in own_list(name) for word in line}
 
 
 def confusions() -> dict[tuple[str, str], float]:
-    """How often a meant word is typed as another real word."""
+    """Read how often a meant word is typed as another real word."""
     rates = {}
     for rate, *pairs in own_list("confusions"):
         for pair in pairs:
@@ -76,6 +80,7 @@ def confusions() -> dict[tuple[str, str], float]:
 
 
 def dictionary() -> Dictionary:
+    """Read SCOWL's lists."""
     found = Dictionary({}, {}, set())
     paths = sorted(SCOWL.glob("*-*.*"))
     if not paths:
@@ -96,7 +101,7 @@ def dictionary() -> Dictionary:
 
 
 def homophones(path: Path) -> list[list[str]]:
-    """The sets of words that the CMU pronouncing dictionary says alike."""
+    """Read the sets of words that the CMU pronouncing dictionary says alike."""
     alike = defaultdict(list)
     for line in path.read_text().splitlines():
         word, sounds = line.split(" ", 1)
@@ -106,13 +111,14 @@ def homophones(path: Path) -> list[list[str]]:
 
 
 def recorded_misspellings() -> dict[str, list[str]]:
-    """What codespell's dictionary says that each misspelling stands for."""
+    """Read what each misspelling stands for, according to codespell's dictionary."""
     lines = (files("codespell_lib") / "data" / "dictionary.txt").read_text("utf-8").lower().splitlines()
     entries = (line.split("->") for line in lines)
     return {typed: [word.strip() for word in meant.split(",") if word.strip()] for typed, meant in entries}
 
 
 def posts(data: Path) -> list[Post]:
+    """Read the distinct posts of all the sets in POSTS."""
     found = {}
     for name, genre in POSTS.items():
         for record in rows(data, name):
@@ -124,12 +130,14 @@ def posts(data: Path) -> list[Post]:
 
 
 def gold_examples(data: Path, name: str) -> list[tuple[str, Example]]:
-    """A set's examples, each with the document that it is from."""
+    """Read a set's examples, each with the document that it is from."""
     return [(row["id"].rsplit("-", 1)[0], Example.from_record(row)) for row in rows(data, name, "spelling")]
 
 
 def pairs(data: Path, name: str) -> list[tuple[str, str]]:
-    """Misspellings as (meant, typed)."""
+    """Read a file of misspellings, as (meant, typed)."""
     with gzip.open(data / "spelling" / f"{name}.pairs.tsv.gz", "rt") as lines:
         found = [line.rstrip("\n").lower().split("\t") for line in lines]
-    return [(meant, typed) for typed, meant in found if typed != meant and all(map(PLAIN.fullmatch, (typed, meant)))]
+    return [
+        (meant, typed) for typed, meant in found if typed != meant and all(map(SPELLABLE.fullmatch, (typed, meant)))
+    ]

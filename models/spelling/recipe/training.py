@@ -1,11 +1,11 @@
-"""Fits the detector or the ranker: a softmax over each case's finalists and the word as typed."""
+"""This module fits the error detector or a ranker: a softmax over each sample's candidates and the word as typed."""
 
 import numpy as np
 import torch
 from torch import nn
 
-from models.spelling.recipe.cases import KEEP, Cases
-from models.spelling.recipe.descent import descend, start_afresh
+from models.spelling.recipe.optimiser import optimise, seed_training
+from models.spelling.recipe.samples import KEEP, Samples
 from streamer.spelling.ranker import UNITS
 
 # Tuned on the cross-validated train sets.
@@ -16,29 +16,33 @@ _DECAY = 0.3
 _IMPOSSIBLE = -1e4
 
 
-def fit(cases: Cases, inputs: int, seed: int = 0) -> np.ndarray:
-    """One network's weights as `streamer.spelling.ranker` reads them, for so many of the features.
+def fit(samples: Samples, inputs: int, seed: int = 0) -> np.ndarray:
+    """Fit one network to the first `inputs` features, and return its weights as the ranker reads them.
 
-    The likelihood of a case is that of its answer, plus its doubt times that of any other. Cases are drawn by the
-    square root of their weight, and the other root weights the loss.
+    The likelihood of a sample is that of its answer, plus its label noise times that of any other. Samples are drawn by
+    the square root of their weight, and the other root weights the loss.
     """
-    start_afresh(seed)
-    features, finalists, answers = map(torch.from_numpy, (cases.features, cases.finalists, cases.answer))
-    weights, doubts = torch.tensor(cases.weight).sqrt().float(), torch.tensor(cases.doubt).log().float()
-    sample = features[torch.randint(len(answers), (50_000,)), 0, :inputs].float()
-    mean, spread = sample.mean(dim=0), sample.std(dim=0) + 0.05
+    seed_training(seed)
+    features, candidate_count, answers = map(
+        torch.from_numpy, (samples.features, samples.candidate_count, samples.answer)
+    )
+    weights, log_noise = torch.tensor(samples.weight).sqrt().float(), torch.tensor(samples.label_noise).log().float()
+    drawn = features[torch.randint(len(answers), (50_000,)), 0, :inputs].float()
+    mean, spread = drawn.mean(dim=0), drawn.std(dim=0) + 0.05
     layers = nn.Linear(inputs, UNITS), nn.Linear(UNITS, UNITS), nn.Linear(UNITS, 1)
     network, places = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2]), torch.arange(KEEP + 1)
 
     def loss(batch: torch.Tensor) -> torch.Tensor:
-        case, finalist = (places < finalists[batch, None]).nonzero(as_tuple=True)
-        found = network((features[batch[case], finalist, :inputs].float() - mean) / spread)[:, 0]
-        scores = torch.where(places == KEEP, 0, _IMPOSSIBLE).expand(len(batch), -1).index_put((case, finalist), found)
-        believed = scores + torch.where(places == answers[batch, None], 0, doubts[batch, None])
+        sample, candidate = (places < candidate_count[batch, None]).nonzero(as_tuple=True)
+        found = network((features[batch[sample], candidate, :inputs].float() - mean) / spread)[:, 0]
+        scores = (
+            torch.where(places == KEEP, 0, _IMPOSSIBLE).expand(len(batch), -1).index_put((sample, candidate), found)
+        )
+        believed = scores + torch.where(places == answers[batch, None], 0, log_noise[batch, None])
         return ((scores.logsumexp(dim=1) - believed.logsumexp(dim=1)) * weights[batch]).mean() / weights.mean()
 
     draws = weights.multinomial(_STEPS * _BATCH, replacement=True)
-    descend(network, loss, draws.split(_BATCH), _LEARNING_RATE, _DECAY)
+    optimise(network, loss, draws.split(_BATCH), _LEARNING_RATE, _DECAY)
     with torch.no_grad():
         layers[0].weight /= spread
         layers[0].bias -= layers[0].weight @ mean

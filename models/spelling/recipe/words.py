@@ -1,4 +1,4 @@
-"""Chooses the lexicon's words, and works out what it holds about each."""
+"""This module chooses the lexicon's words, and works out what it holds about each."""
 
 import math
 import re
@@ -11,7 +11,7 @@ import numpy as np
 import wordfreq
 
 from models.spelling.recipe import sources
-from models.spelling.recipe.sources import PLAIN, Dictionary, Post
+from models.spelling.recipe.sources import SPELLABLE, Dictionary, Post
 from streamer.spelling import lexicon as lx
 from streamer.spelling.lexicon import NAT, Lexicon
 from streamer.text import tokens as tk
@@ -26,11 +26,11 @@ _RAREST = 5e-9
 """Stands for the frequency of a word that wordfreq does not list."""
 _RAREST_NAME_TO_PROPOSE, _RAREST_POSSESSIVE_TO_PROPOSE = 6e-7, 4e-6
 """Tuned on the train and dev sets, as are the next two."""
-_EVERYDAY_LEVEL, _EVERYDAY_FAVOUR = 50, 6
+_EVERYDAY_LEVEL, _EVERYDAY_BOOST = 50, 6
 """A small dictionary's words count as this much more frequent when the common words are chosen."""
 LANGUAGES = "ca cs da de es fi fil fr hu id is it lt lv ms nb nl pl pt ro sh sk sl sv tr vi"
 _RAREST_FOREIGN_TO_ADD = 2e-5
-_RAREST_FOREIGN_SLIP = 1e-4
+_RAREST_FOREIGN_TYPO = 1e-4
 """An English misspelling speaks for another language only if it is a frequent word there."""
 _UNLISTED_ABROAD = 2e-7
 _NEGATION = re.compile(
@@ -39,11 +39,11 @@ _NEGATION = re.compile(
 )
 _OPEN_COMPOUNDS = "my your him her it our them some any every with be over under out where what when how al an mean"
 _FIRST_PERSON = "i", "i'm", "i've", "i'll", "i'd"
-_STAND_INS = ("<unknown>", "<boundary>", "<pause>", "<number>", "<name>")
+_PLACEHOLDERS = ("<unknown>", "<boundary>", "<pause>", "<number>", "<name>")
 
 
 class Usage(NamedTuple):
-    """How often each word occurs in posts, how often inside a sentence, and how often capitalised there."""
+    """Usage counts how often each word occurs in posts, inside a sentence, and capitalised there."""
 
     total: Counter[str]
     inside: Counter[str]
@@ -52,7 +52,7 @@ class Usage(NamedTuple):
 
 
 class WordList(NamedTuple):
-    """The lexicon as yet without candidates or surprises, and what the later steps need beside it."""
+    """A word list is the lexicon before it has candidates or costs, with what the later steps need beside it."""
 
     spellings: list[str]
     numbers: dict[str, int]
@@ -60,16 +60,17 @@ class WordList(NamedTuple):
     frequency: np.ndarray
     searchable: np.ndarray
     """The words that a search finds. Some are never proposed: they keep a wrong word from winning in their place."""
-    settled: set[str]
+    never_corrected: set[str]
     """Words that never have candidates."""
 
 
 def quantised(nats: np.ndarray, dtype: type[np.integer] = np.uint8) -> np.ndarray:
+    """Round logarithms to the eighths of a nat that the model stores."""
     return np.clip(np.rint(nats * NAT), np.iinfo(dtype).min, np.iinfo(dtype).max).astype(dtype)
 
 
 def names_among(words: WordList) -> np.ndarray:
-    """Which of the common words are mostly names."""
+    """Tell which of the common words are mostly names."""
     known = words.lexicon.words[: len(words.lexicon.common)]
     names = (known["capitalised_share"] > lx.OFTEN_CAPITALISED) & ~np.isin(words.spellings[: len(known)], _FIRST_PERSON)
     names[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD) == lx.SOME_NAME
@@ -77,6 +78,7 @@ def names_among(words: WordList) -> np.ndarray:
 
 
 def usage_in(posts: Sequence[Post]) -> Usage:
+    """Count the words of the posts."""
     usage, tokens = (
         Usage(Counter(), Counter(), Counter(), defaultdict(Counter)),
         tokenise([post.text for post in posts]),
@@ -97,7 +99,7 @@ def usage_in(posts: Sequence[Post]) -> Usage:
 
 
 def foreign_frequencies() -> dict[str, float]:
-    """Each word's highest frequency in another language that is written in Latin letters."""
+    """Return each word's highest frequency in another language that is written in Latin letters."""
     highest = dict.fromkeys(sources.own_words("romanised"), 1e-3)
     for language in LANGUAGES.split():
         for word, frequency in wordfreq.get_frequency_dict(language, "small").items():
@@ -107,7 +109,7 @@ def foreign_frequencies() -> dict[str, float]:
 
 
 def without_apostrophes(dictionary: Dictionary) -> dict[str, str]:
-    """The contractions, by how they look without their apostrophe."""
+    """Return the contractions, by how they look without their apostrophe."""
     pronouns = "he she it that there here what who where how let"
     contractions = [word for word, level in dictionary.words.items() if level <= 50 and re.search("'(?!s$)", word)]
     contractions += [f"{pronoun}'s" for pronoun in pronouns.split()]
@@ -115,7 +117,7 @@ def without_apostrophes(dictionary: Dictionary) -> dict[str, str]:
 
 
 def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelled: Set[str]) -> WordList:
-    """`spoken` is the vocabulary of the general language model."""
+    """Choose the words and fill their records. `spoken` is the vocabulary of the general language model."""
     english, foreign = wordfreq.get_frequency_dict("en", "large"), foreign_frequencies()
     bare = without_apostrophes(dictionary)
     clipped = sources.own_words("clipped")
@@ -132,23 +134,25 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     def by_frequency(words: Iterable[str]) -> list[str]:
         return sorted(words, key=lambda word: (-frequency(word), word))
 
-    def claim(word: str) -> float:
+    def priority(word: str) -> float:
         everyday = dictionary.words.get(word, 100) <= _EVERYDAY_LEVEL and "'" not in word
-        return frequency(word) * (_EVERYDAY_FAVOUR if everyday else 1)
+        return frequency(word) * (_EVERYDAY_BOOST if everyday else 1)
 
     names -= {word for word in names & misspelled if usage.capitalised[word] < usage.inside[word] / 2}
     in_posts = {word for word, count in usage.total.items() if count > 1}
     attested = {*spoken, *(word for word in in_posts if usage.total[word] >= 20)} - bare.keys() - misspelled
-    eligible = by_frequency(filter(PLAIN.fullmatch, ordinary | names | slang | attested))
-    common = by_frequency(sorted(eligible, key=claim, reverse=True)[:_COMMON_WORDS])
+    eligible = by_frequency(filter(SPELLABLE.fullmatch, ordinary | names | slang | attested))
+    common = by_frequency(sorted(eligible, key=priority, reverse=True)[:_COMMON_WORDS])
     brands = sources.own_words("brands") - ordinary
     listed = {word for word, level in dictionary.words.items() if level <= _NAME_LEVEL} | names | slang | brands
-    rare = {word for word in english.keys() | listed | in_posts if PLAIN.fullmatch(word) and not word.endswith("'s")}
+    rare = {
+        word for word in english.keys() | listed | in_posts if SPELLABLE.fullmatch(word) and not word.endswith("'s")
+    }
     accented = {word for word, share in english.items() if share > 1e-7 and word.isalpha() and max(word) < "ɐ"}
     abroad = {word for word, share in foreign.items() if share > _RAREST_FOREIGN_TO_ADD}
-    spellings = [*_STAND_INS, *common, *by_frequency((rare | accented | abroad) - set(common))]
+    spellings = [*_PLACEHOLDERS, *common, *by_frequency((rare | accented | abroad) - set(common))]
 
-    settled = slang - clipped | {
+    never_corrected = slang - clipped | {
         word
         for word in spellings
         if len(word) == 1 or (len(word) == 2 and word in names and word not in ordinary) or offensive.fullmatch(word)
@@ -159,12 +163,15 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
     for number, word in enumerate(spellings[lx.FIRST_WORD :], lx.FIRST_WORD):
         rarest = _RAREST_POSSESSIVE_TO_PROPOSE if "'" in word else _RAREST_NAME_TO_PROPOSE
         proper = word in ordinary or (word in names and len(word) > 3 and frequencies[number] > rarest)
-        proposed = proper and number < lx.FIRST_WORD + len(common) and (word not in settled or word in ("a", "i"))
+        proposed = (
+            proper and number < lx.FIRST_WORD + len(common) and (word not in never_corrected or word in ("a", "i"))
+        )
         flags = (
             lx.DICTIONARY * (word in ordinary)
             | lx.NAME * (word in names or word in brands)
             | lx.SLANG * (word in slang and word not in ordinary)
-            | lx.TARGET * (proposed or (proper and word in slang and len(word) > 3 and not offensive.fullmatch(word)))
+            | lx.PROPOSABLE
+            * (proposed or (proper and word in slang and len(word) > 3 and not offensive.fullmatch(word)))
             | lx.NEGATION * bool(_NEGATION.fullmatch(word))
             | lx.OPENS_COMPOUND * (word in openers)
         )
@@ -173,34 +180,36 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
         capitals = (usage.capitalised[word] + 2 * expected) / (usage.inside[word] + 2)
         words[number] = (0, 0, flags, 0, 0, level, round(255 * capitals), 0, 0)
     is_common = np.arange(len(words)) < lx.FIRST_WORD + len(common)
-    words["flags"][~is_common] &= 0xFF ^ lx.TARGET
+    words["flags"][~is_common] &= 0xFF ^ lx.PROPOSABLE
     words["neg_log_frequency"][:-1] = quantised(-np.log(frequencies))
     words["log_post_count"][:-1] = quantised(np.log1p([max(usage.total[word] - 1, 0) for word in spellings]))
-    words["chat_log_ratio"][:-1] = quantised(_chattiness(spellings, usage.by_genre), np.int8)
-    foreignness = [_foreignness(foreign.get(word), share) for word, share in zip(spellings, frequencies, strict=True)]
-    words["foreign_log_ratio"][:-1] = quantised(np.array(foreignness), np.int8)
+    words["chat_log_ratio"][:-1] = quantised(_chat_log_ratios(spellings, usage.by_genre), np.int8)
+    ratios = [_foreign_log_ratio(foreign.get(word), share) for word, share in zip(spellings, frequencies, strict=True)]
+    words["foreign_log_ratio"][:-1] = quantised(np.array(ratios), np.int8)
     words["foreign_log_ratio"][
         [number for number, word in enumerate(spellings) if word in slang or len(word) == 1]
     ] //= 4
-    slips = [
+    typos = [
         number
         for number, word in enumerate(spellings)
-        if word in misspelled and foreign.get(word, 0) < _RAREST_FOREIGN_SLIP
+        if word in misspelled and foreign.get(word, 0) < _RAREST_FOREIGN_TYPO
     ]
-    words["foreign_log_ratio"][slips] //= 4
-    words[lx.UNKNOWN] = (0, 0, lx.DOUBTFUL, 21 * NAT, 0, 100, 100, NAT // 2, 0)
+    words["foreign_log_ratio"][typos] //= 4
+    words[lx.UNKNOWN] = (0, 0, lx.MAY_BE_WRONG, 21 * NAT, 0, 100, 100, NAT // 2, 0)
 
     slots = np.zeros(1 << lx.ID_BITS, np.uint32)
     _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
-    searchable = (words["flags"] & lx.TARGET != 0)[:-1]
-    searchable[[n for n, word in enumerate(spellings[: is_common.sum()]) if word in settled and len(word) > 3]] = True
-    ends_compound = np.array([any(first + word in ordinary for first in openers) for word in [*_STAND_INS, *common]])
+    searchable = (words["flags"] & lx.PROPOSABLE != 0)[:-1]
+    searchable[
+        [n for n, word in enumerate(spellings[: is_common.sum()]) if word in never_corrected and len(word) > 3]
+    ] = True
+    ends_compound = np.array([any(first + word in ordinary for first in openers) for word in [*_PLACEHOLDERS, *common]])
     lexicon = Lexicon(slots, words, *_spell_common(common), np.zeros(0, lx.STORED_CANDIDATE), ends_compound)
     numbers = {word: number for number, word in enumerate(spellings)}
-    return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), settled | brands)
+    return WordList(spellings, numbers, lexicon, frequencies, np.flatnonzero(searchable), never_corrected | brands)
 
 
-def _chattiness(spellings: list[str], counts: dict[str, Counter[str]]) -> np.ndarray:
+def _chat_log_ratios(spellings: list[str], counts: dict[str, Counter[str]]) -> np.ndarray:
     tweets, reviews = (
         np.array([counts[genre][word] for word in spellings]) / counts[genre].total() + 5e-6
         for genre in ("tweets", "reviews")
@@ -208,8 +217,11 @@ def _chattiness(spellings: list[str], counts: dict[str, Counter[str]]) -> np.nda
     return np.clip(np.log(tweets / reviews), -2, 2)
 
 
-def _foreignness(abroad: float | None, at_home: float) -> float:
-    """Other languages' lists hold English words too, so a word that is about as frequent there speaks for English."""
+def _foreign_log_ratio(abroad: float | None, at_home: float) -> float:
+    """Return the log of a word's frequency in other languages over that in English, within limits.
+
+    Other languages' lists hold English words too, so a word that is about as frequent there counts as English.
+    """
     ratio = math.log((abroad or _UNLISTED_ABROAD) / at_home)
     if abroad is None:
         return max(-4.0, min(ratio, 0.0))

@@ -1,4 +1,4 @@
-"""Scores a corrector on texts whose right spelling is known, token by token.
+"""This module scores a corrector, token by token, on texts whose right spelling is known.
 
 Tokens are what white space separates. Case, the kind of apostrophe and punctuation at a token's edges are ignored.
 """
@@ -26,6 +26,8 @@ _APOSTROPHES = str.maketrans("’", "'")
 
 
 class Example(NamedTuple):
+    """An example is a text and its right spelling, with the same number of tokens."""
+
     text: str
     gold: str
     skip: frozenset[int] = frozenset()
@@ -33,7 +35,7 @@ class Example(NamedTuple):
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Example":
-        """Raises ValueError, with a message for the user, if the record is not an example."""
+        """Read an example from a record. Raises ValueError, with a message for the user, if it is not one."""
         text, gold, skip = record.get("text"), record.get("gold"), record.get("skip") or []
         if not isinstance(text, str) or not isinstance(gold, str):
             raise ValueError('it needs the strings "text" and "gold"')
@@ -45,7 +47,7 @@ class Example(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """One scored token."""
+    """An outcome is what became of one scored token."""
 
     typed: str
     gold: str
@@ -55,7 +57,7 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Score:
-    """Counts of tokens. A share of nothing is None."""
+    """A score counts the tokens by their outcome."""
 
     tokens: int = 0
     errors: int = 0
@@ -67,12 +69,14 @@ class Score:
 
     @classmethod
     def of(cls, outcomes: Iterable[Outcome]) -> "Score":
+        """Count all these outcomes."""
         score = cls()
         for outcome in outcomes:
             score.add(outcome)
         return score
 
     def add(self, outcome: Outcome) -> None:
+        """Count one more outcome."""
         typed, gold, output, confidence = outcome
         self.tokens += 1
         self.errors += typed != gold
@@ -84,6 +88,7 @@ class Score:
             self.confident_fixed += confidence >= CONFIDENT and output == gold
 
     def percentages(self) -> dict[str, float | None]:
+        """Return the measures that docs/spelling.md defines. A share of nothing is None."""
         shares = {
             "fix": (self.fixed, self.errors),
             "break": (self.broken, self.tokens - self.errors),
@@ -95,7 +100,7 @@ class Score:
 
 
 def core(token: str) -> str:
-    """The part of a token that is compared.
+    """Return the part of a token that is compared.
 
     >>> core('"Don’t!"')
     "don't"
@@ -119,7 +124,10 @@ def evaluate(correct: Correct, examples: Iterable[Example]) -> Iterator[Outcome]
 
 
 def outcomes_of(example: Example, edits: Sequence[Edit]) -> Iterator[Outcome]:
-    """An edit that covers several tokens changes them all: the first gets the replacement and the others nothing."""
+    """Yield the outcome of each scored token of one example.
+
+    An edit that covers several tokens changes them all: the first gets the replacement and the others nothing.
+    """
     tokens = list(_TOKEN.finditer(example.text))
     starts = [token.start() for token in tokens]
     local: dict[int, list[Edit]] = {}

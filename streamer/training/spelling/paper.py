@@ -1,4 +1,4 @@
-"""The corrector of Kundi, Khan, Asghar and Ahmad, "Context-Aware Spelling Corrector for Sentiment Analysis" (2014).
+"""This is the corrector of Kundi, Khan, Asghar and Ahmad, "Context-Aware Spelling Corrector for Sentiment Analysis".
 
 It uses the default corrector's dictionary, edit distance and bigrams. It changes every word that the dictionary lacks,
 so it is here to be measured and not to be run on a feed. docs/spelling-paper.md says how we read the paper.
@@ -11,9 +11,9 @@ import numpy as np
 
 from streamer.compiled.kernels import kernel
 from streamer.spelling import lexicon as lx
-from streamer.spelling.context import bigram_surprise
 from streamer.spelling.corrector import Corrector
 from streamer.spelling.edits import Edit, with_capitals_of
+from streamer.spelling.language_model import bigram_cost
 from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find
 from streamer.text import tokens as tk
 from streamer.text.entities import unescape
@@ -22,6 +22,8 @@ from streamer.training.spelling.similarity import GramSets, levenshtein
 
 
 class Method(NamedTuple):
+    """A method is one choice of the settings that the paper varies or leaves open."""
+
     measure: str = "jaccard"
     candidates: int = 15
     bigrams_within: int = 1
@@ -37,15 +39,16 @@ AS_PUBLISHED = Method()
 
 
 class PaperCorrector:
-    """
+    """The paper's corrector replaces each word that the dictionary lacks by the similar word that best fits.
+
     >>> paper = PaperCorrector(Corrector.load())
     >>> [edit["replacement"] for edit in paper.correct("The servce was slow", Method())]
     ['service']
     """
 
     def __init__(self, default: Corrector) -> None:
-        self._lexicon, self._ngrams = default.model.lexicon, default.model.context.ngrams
-        wanted = lx.DICTIONARY | lx.TARGET
+        self._lexicon, self._ngrams = default.model.lexicon, default.model.language_model.ngrams
+        wanted = lx.DICTIONARY | lx.PROPOSABLE
         numbers = np.flatnonzero(self._lexicon.words["flags"] & wanted == wanted).tolist()
         self.words = sorted(map(default.spelling, numbers))
         """The dictionary. Equally similar words are taken in this order."""
@@ -54,13 +57,13 @@ class PaperCorrector:
         self.grams = {size: GramSets(self.words, size) for size in (1, 2)}
 
     def within(self, typed: str, distance: int) -> np.ndarray:
-        """The places in `words` of all that are within a Levenshtein distance."""
+        """Return the places in `words` of all that are within a Levenshtein distance."""
         alike = self.grams[1].shared(typed) >= max(len(set(typed)) - distance, 0)
         near = np.flatnonzero(alike & (np.abs(self._lengths - len(typed)) <= distance))
         return near[levenshtein(self._lexicon, self._numbers[near], typed) <= distance]
 
     def candidates(self, typed: str, method: Method) -> list[int]:
-        """Section 3.2: the places in `words` of the most similar ones, less those that the filters drop."""
+        """Return the places in `words` of the most similar ones that pass the filters (section 3.2)."""
         scores = self.grams[1].similarities(typed, method.measure)
         near = self.within(typed, method.bigrams_within) if method.bigrams_within < MAX_LETTERS else slice(None)
         scores[near] = 2 + self.grams[2].similarities(typed, method.measure)[near]
@@ -72,26 +75,27 @@ class PaperCorrector:
         ]
 
     def choose(self, typed: str, candidates: list[int], before: int, after: int, method: Method) -> tuple[str, float]:
-        """Section 3.3: the candidate with the likeliest bigrams before and after, and its share of the probability."""
-        numbers, surprises = self._numbers[candidates], np.empty(len(candidates))
-        _bigram_surprises(self._ngrams, self._lexicon.common, before, numbers, after, surprises)
-        scores = levenshtein(self._lexicon, numbers, typed) * np.log(method.edit_probability) - surprises
+        """Return the candidate with the likeliest bigrams, and its share of the probability (section 3.3)."""
+        numbers, costs = self._numbers[candidates], np.empty(len(candidates))
+        _bigram_costs(self._ngrams, self._lexicon.common, before, numbers, after, costs)
+        scores = levenshtein(self._lexicon, numbers, typed) * np.log(method.edit_probability) - costs
         return self.words[candidates[scores.argmax()]], float(1 / np.exp(scores - scores.max()).sum())
 
     def detect(self, text: str) -> Iterator[tuple[int, int, int, int]]:
-        """Section 3.1: the start and end of each word that the dictionary lacks, and the words before and after it."""
+        """Yield the start, end and two neighbours of each word that the dictionary lacks (section 3.1)."""
         tokens, common = tokenise([text]), len(self._lexicon.common)
         words = np.empty(len(tokens.key), np.int64)
         _look_up(self._lexicon, tokens.key, words)
         is_word = tokens.kind == tk.WORD
-        states = [lx.BOUNDARY, *np.where(is_word, words * (words < common), lx.BOUNDARY).tolist(), lx.BOUNDARY]
+        context_words = [lx.BOUNDARY, *np.where(is_word, words * (words < common), lx.BOUNDARY).tolist(), lx.BOUNDARY]
         unlisted = self._lexicon.words["flags"][words] & (lx.DICTIONARY | lx.NAME) == 0
         spellable = (tokens.shape & tk.NON_ASCII == 0) & (tokens.end - tokens.start <= MAX_LETTERS)
         for token in np.flatnonzero(is_word & unlisted & spellable).tolist():
             start, end = (tokens.as_written(0, edge.item(token)) for edge in (tokens.start, tokens.end))
-            yield start, end, states[token], states[token + 2]
+            yield start, end, context_words[token], context_words[token + 2]
 
     def correct(self, text: str, method: Method) -> list[Edit]:
+        """Return the edits of one text."""
         edits = []
         for start, end, before, after in self.detect(text):
             original = text[start:end]
@@ -105,11 +109,12 @@ class PaperCorrector:
         return edits
 
     def correct_all(self, texts: Sequence[str], method: Method = AS_PUBLISHED) -> dict[int, list[Edit]]:
+        """Return the edits of the texts that have any, by row."""
         return {row: edits for row, text in enumerate(texts) if (edits := self.correct(text, method))}
 
 
 def most_similar(scores: np.ndarray, count: int) -> np.ndarray:
-    """The places of the highest scores, best first; of equal ones, the earliest."""
+    """Return the places of the highest scores, best first; of equal ones, the earliest."""
     contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
@@ -121,10 +126,10 @@ def _look_up(lexicon: Lexicon, keys: np.ndarray, words: np.ndarray) -> None:
 
 
 @kernel
-def _bigram_surprises(
+def _bigram_costs(
     ngrams: np.ndarray, common: np.ndarray, before: int, words: np.ndarray, after: int, out: np.ndarray
 ) -> None:
-    """Minus the log of P(before, word) P(word, after), equations 4 and 5, short of a term that all words share."""
+    """Write minus the log of P(before, word) P(word, after), equations 4 and 5, less a term that all words share."""
     for at, word in enumerate(words):
-        pairs = bigram_surprise(ngrams, common, before, word) + bigram_surprise(ngrams, common, word, after)
+        pairs = bigram_cost(ngrams, common, before, word) + bigram_cost(ngrams, common, word, after)
         out[at] = (pairs + common[word].neg_log_prob) / NAT

@@ -1,4 +1,4 @@
-"""Compares a spelling with every dictionary word, by the measures of Kundi et al. (2014, equations 6 to 9)."""
+"""This module compares a spelling with every dictionary word, by equations 6 to 9 of Kundi et al. (2014)."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from streamer.compiled.kernels import kernel
-from streamer.spelling.channel import GRID_SHAPE, SWAP, TABLES, edit_cost
+from streamer.spelling.error_model import GRID_SHAPE, SWAP, TABLES, edit_cost
 from streamer.spelling.lexicon import ALPHABET, Lexicon
 from streamer.spelling.search import letters_of
 from streamer.training.spelling.arrays import encode
@@ -26,7 +26,7 @@ _LEVENSHTEIN[SWAP] = 2
 
 
 def letter_grams(word: str, size: int) -> set[str]:
-    """The set of a word's letters (size 1) or pairs of letters (2). A one-letter word is its own pair.
+    """Return the set of a word's letters (size 1) or pairs of letters (2). A one-letter word is its own pair.
 
     >>> sorted(letter_grams("banana", 2))
     ['an', 'ba', 'na']
@@ -35,7 +35,7 @@ def letter_grams(word: str, size: int) -> set[str]:
 
 
 class GramSets:
-    """The letter unigrams or bigrams of a list of words."""
+    """Gram sets hold the letter unigrams or bigrams of a list of words, to compare a spelling with all at once."""
 
     def __init__(self, words: Iterable[str], size: int) -> None:
         holders, sizes = defaultdict(list), []
@@ -50,19 +50,19 @@ class GramSets:
         }
 
     def shared(self, typed: str) -> np.ndarray:
-        """How many grams each word has in common with `typed`."""
+        """Count the grams that each word has in common with `typed`."""
         counts = np.zeros(len(self._sizes), np.uint8)
         for gram in letter_grams(typed, self._size) & self._has.keys():
             counts += self._has[gram]
         return counts
 
     def similarities(self, typed: str, measure: str) -> np.ndarray:
-        """Of each word with `typed`, from 0 to 1."""
+        """Return the similarity of each word to `typed`, from 0 to 1."""
         return MEASURES[measure](self.shared(typed), self._sizes, len(letter_grams(typed, self._size)))
 
 
 def levenshtein(lexicon: Lexicon, words: np.ndarray, typed: str) -> np.ndarray:
-    """The distance from each of these common words: the error model's own, with every edit costing 1 and a swap 2."""
+    """Return the distance from each of these common words, by the error model with edits costing 1 and a swap 2."""
     distances = np.empty(len(words), np.int64)
     _distances(lexicon, words, encode(typed), _LEVENSHTEIN, np.empty(GRID_SHAPE, np.int64), distances)
     return distances

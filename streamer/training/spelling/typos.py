@@ -1,4 +1,4 @@
-"""Makes misspellings of the four basic kinds, for fitting and for benchmarks."""
+"""This module makes misspellings of the four basic kinds, for fitting and for benchmarks."""
 
 from random import Random
 from string import ascii_lowercase
@@ -7,7 +7,7 @@ KINDS = ("insertion", "deletion", "substitution", "transposition")
 
 
 def misspell(word: str, kind: str, random: Random) -> str:
-    """One edit at a random place, with a random letter. The word needs two different letters, whatever their case.
+    """Make one edit at a random place, with a random letter. The word needs two different letters in any case.
 
     >>> misspell("no", "transposition", Random(0))
     'on'

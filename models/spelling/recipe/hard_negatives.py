@@ -1,4 +1,4 @@
-"""Puts into clean text what looks like a mistake and is not: coined brands, rare names and foreign words."""
+"""Hard negatives look like mistakes and are not. This module puts them into text: brands, names and foreign words."""
 
 import math
 import re
@@ -9,15 +9,15 @@ from random import Random
 import numpy as np
 import wordfreq
 
-from models.spelling.recipe.knowledge import Knowledge
+from models.spelling.recipe.base_model import BaseModel
 from models.spelling.recipe.mistakes import WORD_IN_TOKEN, Mistake
 from models.spelling.recipe.words import LANGUAGES, names_among
 from streamer.spelling import lexicon as lx
 
 # The chance that a name is one of these, with a capital and without. A brand's feed has far more than the posts do.
 _COINED, _RARE, _RESPELLED, _IN_USE = (0.02, 0.03), (0.025, 0.03), (0.025, 0.01), (0.015, 0.04)
-_BEYOND_SLIPS = 8
-"""A spelling is in use if it is this many times as frequent as slips in its candidates would make it."""
+_BEYOND_TYPOS = 8
+"""A spelling is in use if it is this many times as frequent as typos in its candidates would make it."""
 
 _FOREIGN_WORDS = 20_000
 _BRAND_STEMS = slice(200, 8000)
@@ -40,7 +40,7 @@ _PERSON_RULES = r"""
 
 
 def mixed_with_another_language(text: str, random: Random) -> str:
-    """The text with a run of its words replaced by foreign ones."""
+    """Return the text with a run of its words replaced by foreign ones."""
     tokens, words = text.split(), wordfreq.top_n_list(random.choice(LANGUAGES.split()), _FOREIGN_WORDS, "small")
     start = random.randrange(len(tokens))
     run = [words[int(len(words) ** random.random()) - 1] for _ in range(random.randint(2, 6))]
@@ -48,42 +48,44 @@ def mixed_with_another_language(text: str, random: Random) -> str:
     return " ".join(tokens)
 
 
-def _in_use(knowledge: Knowledge) -> dict[str, float]:
-    """Spellings such as "venmo": close to a word, in no dictionary, and yet far too frequent to be slips."""
-    lexicon, frequency = knowledge.model.lexicon, knowledge.words.frequency
+def _in_use(base: BaseModel) -> dict[str, float]:
+    """Weigh spellings such as "venmo": close to a word, in no dictionary, and yet far too frequent to be typos."""
+    lexicon, frequency = base.model.lexicon, base.words.frequency
     owners = np.repeat(np.arange(len(frequency)), np.diff(lexicon.words["first_candidate"]))
-    slips = frequency[lexicon.candidates["word"]] * np.exp(lexicon.candidates["cost"] / -lx.NAT)
-    explained = np.bincount(owners, slips, len(frequency))
-    found = np.flatnonzero((explained > 0) & (frequency > _BEYOND_SLIPS * explained))
-    return {knowledge.words.spellings[word]: frequency[word] ** 0.25 * explained[word] ** 0.6 for word in found}
+    typos = frequency[lexicon.candidates["word"]] * np.exp(lexicon.candidates["cost"] / -lx.NAT)
+    explained = np.bincount(owners, typos, len(frequency))
+    found = np.flatnonzero((explained > 0) & (frequency > _BEYOND_TYPOS * explained))
+    return {base.words.spellings[word]: frequency[word] ** 0.25 * explained[word] ** 0.6 for word in found}
 
 
 class NameMaker:
-    def __init__(self, knowledge: Knowledge, random: Random) -> None:
-        words, self._flags, self._random = knowledge.words, knowledge.flags, random
+    """A name maker draws coined, rare and respelled names to put in the place of a text's own."""
+
+    def __init__(self, base: BaseModel, random: Random) -> None:
+        words, self._flags, self._random = base.words, base.flags, random
         names = [word for word, named in zip(words.spellings, names_among(words), strict=False) if named]
         stems = [word for word in words.spellings[_BRAND_STEMS] if self._flags[word] & lx.DICTIONARY]
         self._names = set(names)
         self._kinds = (
             (_COINED, self._respelled([stem for stem in stems if not _INFLECTED.search(stem)], _BRAND_RULES)),
-            (_RARE, self._free(dict.fromkeys(knowledge.dictionary.names, 1))),
+            (_RARE, self._free(dict.fromkeys(base.dictionary.names, 1))),
             (_RESPELLED, self._respelled([name for name in names if self._flags[name] & lx.NAME], _PERSON_RULES)),
-            (_IN_USE, self._free(_in_use(knowledge))),
+            (_IN_USE, self._free(_in_use(base))),
         )
 
     def possible(self, tokens: list[str]) -> Iterator[Mistake]:
-        """One draw of each kind of name in the place of each name."""
+        """Draw one name of each kind for each name in the tokens."""
         for at, match in enumerate(map(WORD_IN_TOKEN.fullmatch, tokens)):
             if not (match and match[2].istitle()):
                 continue
             if match[2].lower() in self._names or not self._flags.get(match[2].lower(), 0) & (lx.DICTIONARY | lx.SLANG):
-                for chances, (names, weights) in self._kinds:
-                    for written, chance in zip((str.capitalize, str.lower), chances, strict=True):
+                for probabilities, (names, weights) in self._kinds:
+                    for written, probability in zip((str.capitalize, str.lower), probabilities, strict=True):
                         token = [match[1] + written(self._random.choices(names, cum_weights=weights)[0]) + match[3]]
-                        yield Mistake(at, 1, token, token, chance)
+                        yield Mistake(at, 1, token, token, probability)
 
     def _respelled(self, words: list[str], rules: str) -> tuple[list[str], list[float]]:
-        """Brands and parents mostly respell short, frequent words. Those come first in the list."""
+        """Apply the rules to the words. Those early in the list weigh more, as frequent words are respelled most."""
         weights: dict[str, float] = {}
         for weight, *line in map(str.split, rules.strip().splitlines()):
             for pattern, replacement in (rule.split(">") for rule in line):
@@ -93,7 +95,7 @@ class NameMaker:
         return self._free(weights)
 
     def _free(self, weights: Mapping[str, float]) -> tuple[list[str], list[float]]:
-        """The names that the lexicon does not list, and their running weights."""
+        """Return the names that the lexicon does not list, and their running weights."""
         taken = lx.LISTED | lx.USUALLY_WRONG
         names = [name for name in weights if _NAME.fullmatch(name) and not self._flags.get(name, 0) & taken]
         return names, list(accumulate(weights[name] for name in names))
