@@ -59,9 +59,8 @@ def build(data: Path, without_part: int | None = None) -> BaseModel:
     gap = gap_model.fit(word_list, text)
 
     pair_files = [sources.pairs(data, name) for name in sources.PAIR_FILES]
-    unlisted = (
-        word_list.spellings[word] for word in np.flatnonzero(lexicon.words["flags"][:150_000] & lx.DICTIONARY == 0)
-    )
+    frequent_words = zip(word_list.spellings[:150_000], lexicon.words["flags"], strict=False)
+    unlisted = (word for word, flags in frequent_words if not flags & lx.DICTIONARY)
     costs = error_model.fit(pair_files, filter(sources.SPELLABLE.fullmatch, unlisted))
     index = candidates.build_index(word_list)
     finder = candidates.CandidateFinder(word_list, index, costs, ngram_model.ngrams, dictionary.regional)

@@ -1,6 +1,7 @@
 """This module reads what the model is made from: word lists, frequencies, pronunciations, posts and misspellings."""
 
 import gzip
+import hashlib
 import html
 import re
 import zlib
@@ -15,6 +16,9 @@ from streamer.training.spelling.evaluation import Example
 
 SCOWL = Path("/usr/share/dict/scowl")
 """Where Debian's package `scowl` puts its lists."""
+SCOWL_VERSION = "2020.12.07-2"
+SCOWL_SHA256 = "5c189a9367ffb576212ffbda171200176283250d8e2fca919847288d66b91e9d"
+"""That version's `checksum_of`. The other word lists come in Python packages, which pyproject.toml pins."""
 SPELLABLE = re.compile(rf"(?=.{{1,{MAX_LETTERS}}}$)[a-z]+(?:'[a-z]+)*")
 """A word that the kernels can spell."""
 
@@ -79,12 +83,17 @@ def confusions() -> dict[tuple[str, str], float]:
     return rates
 
 
+def checksum_of(paths: list[Path]) -> str:
+    """Hash the names and the contents of some files."""
+    return hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in paths)).hexdigest()
+
+
 def dictionary() -> Dictionary:
-    """Read SCOWL's lists."""
+    """Read SCOWL's lists. Exits unless they are those of the pinned version."""
     found = Dictionary({}, {}, set())
     paths = sorted(SCOWL.glob("*-*.*"))
-    if not paths:
-        raise SystemExit(f"There are no word lists in {SCOWL}. Install Debian's package scowl.")
+    if checksum_of(paths) != SCOWL_SHA256:
+        raise SystemExit(f"{SCOWL} lacks the expected word lists. Install Debian's package scowl={SCOWL_VERSION}.")
     for path in paths:
         variety, kind = path.stem.split("-", 1)
         level = int(path.suffix[1:])
