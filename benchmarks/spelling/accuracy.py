@@ -10,9 +10,10 @@ from benchmarks.spelling.common import print_scores
 from benchmarks.texts import parser_with_data
 from models.data import rows
 from models.spelling.recipe.sources import gold_examples
-from streamer.spelling import Corrector, Vocabulary
+from streamer.spelling import Corrector
+from streamer.text.language import LanguageDetector
 from streamer.text.tokeniser import tokenise
-from streamer.training.spelling.evaluation import Example, Outcome, edits_by, evaluate
+from streamer.training.spelling.evaluation import Example, Outcome, corrections_by, edits_by, evaluate
 
 REVIEWS = ("cebab.test", "dynasent_r1.test", "opspam_hotels.all", "yelp10k.all")
 SENTENCES_PER_SET = 5000
@@ -51,7 +52,7 @@ def generated_errors(corrector: Corrector, data: Path) -> None:
 def error_rates(corrector: Corrector, data: Path) -> None:
     """Print the error rate that is reported for tweets, as more typos are put into them."""
     tweets, table, random = texts_of(data, "tweeteval.test"), [], Random(0)
-    words = corrector.correct(tweets, tokenise(tweets), Vocabulary()).words.sum()
+    words = corrections_by(corrector)(tweets).words.sum()
     split = [tweet.split() for tweet in tweets]
     typos = [
         (row, at, typo)
@@ -65,7 +66,7 @@ def error_rates(corrector: Corrector, data: Path) -> None:
         for row, at, typo in random.sample(typos, round(share * words)):
             feed[row][at] = typo
         texts = [" ".join(tokens) for tokens in feed]
-        found = corrector.correct(texts, tokenise(texts), Vocabulary())
+        found = corrections_by(corrector)(texts)
         rate = found.errors.sum() / found.words.sum()
         untouched = untouched if share else rate
         table.append([f"{share:.0%}", f"{rate:.2%}", f"{(rate - untouched) / share:.0%}" if share else "-"])
@@ -79,7 +80,7 @@ def english_taken_for_foreign(corrector: Corrector, data: Path) -> None:
     table = []
     for name in ("tweeteval.test", "kaggle_tse.test", "goemotions.test", "fin_tweets.dev", *REVIEWS):
         texts = texts_of(data, name)
-        english = corrector.correct(texts, tokenise(texts), Vocabulary()).english
+        english = LanguageDetector(corrector.word_statistics()).is_english(tokenise(texts))
         table.append([name, f"{len(texts):,}", len(texts) - english.sum()])
     print_table(
         ["Set", "Posts", "Not English"], table, title="Posts of English sets that are taken for another language"

@@ -1,4 +1,4 @@
-"""`streamer evaluate spelling`"""
+"""This is the command `streamer evaluate spelling`."""
 
 import dataclasses
 from collections import Counter

@@ -18,10 +18,14 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""numba's own `int` keeps a value's width and sign, and it compiles a step anew for each such type and each literal."""
 
 _ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^(?:from|import) ((?:streamer|models)[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)

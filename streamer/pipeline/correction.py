@@ -1,21 +1,48 @@
-"""The stages that correct spelling."""
+"""These stages find the user's vocabulary in the posts, detect their language, and correct their spelling."""
 
 from streamer.pipeline.batch import PostBatch
 from streamer.spelling import Corrector, apply_edits
 from streamer.state.vocabulary import VocabularyTable
+from streamer.text.language import LanguageDetector
+
+
+class MatchVocabulary:
+    """This stage finds the entries of the vocabulary table in the posts."""
+
+    def __init__(self, vocabulary: VocabularyTable) -> None:
+        self._vocabulary = vocabulary
+
+    def process(self, batch: PostBatch) -> PostBatch:
+        """Set `vocabulary_matches` and `vocabulary_revision`."""
+        batch.vocabulary_matches = self._vocabulary.vocabulary.match(batch.tokens)  # type: ignore[attr-defined]
+        batch.vocabulary_revision = self._vocabulary.revision
+        return batch
+
+
+class DetectLanguage:
+    """This stage tells which posts are English. A word of the user's vocabulary is no sign of any language."""
+
+    def __init__(self, detector: LanguageDetector) -> None:
+        self._detector = detector
+
+    def process(self, batch: PostBatch) -> PostBatch:
+        """Set `english`."""
+        matches = batch.vocabulary_matches  # type: ignore[attr-defined]
+        batch.english = self._detector.is_english(batch.tokens, matches.covered)
+        if batch.passed_over:
+            batch.english[batch.passed_over] = False
+        return batch
 
 
 class Correct:
-    """Corrects the English posts, and obeys the vocabulary table."""
+    """This stage corrects the English posts, and makes the vocabulary's forced corrections."""
 
-    def __init__(self, corrector: Corrector, vocabulary: VocabularyTable) -> None:
-        self._corrector, self._vocabulary = corrector, vocabulary
+    def __init__(self, corrector: Corrector) -> None:
+        self._corrector = corrector
 
     def process(self, batch: PostBatch) -> PostBatch:
-        batch.corrections = found = self._corrector.correct(batch.texts, batch.tokens, self._vocabulary.vocabulary)
-        batch.english = found.english
-        if batch.passed_over:
-            batch.english[batch.passed_over] = False
+        """Set `corrections` and `corrected_texts`."""
+        matches = batch.vocabulary_matches  # type: ignore[attr-defined]
+        batch.corrections = found = self._corrector.correct(batch.texts, batch.tokens, matches, batch.english)
         batch.corrected_texts = {row: apply_edits(batch.texts[row], edits) for row, edits in found.edits.items()}
-        batch.vocabulary_revision = self._vocabulary.revision
         return batch

@@ -2,6 +2,6 @@
 
 from streamer.spelling.corrector import Corrections, Corrector
 from streamer.spelling.edits import Edit, apply_edits
-from streamer.spelling.vocabulary import Vocabulary
+from streamer.spelling.vocabulary import Matches, Vocabulary
 
-__all__ = ["Corrections", "Corrector", "Edit", "Vocabulary", "apply_edits"]
+__all__ = ["Corrections", "Corrector", "Edit", "Matches", "Vocabulary", "apply_edits"]

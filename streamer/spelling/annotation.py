@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon, Record, as_int, find
+from streamer.spelling.lexicon import Lexicon, Record
 from streamer.text import tokens as tk
+from streamer.text.language import is_foreign_word
 from streamer.text.tokens import Tokens
+from streamer.text.word_table import NAT, UNKNOWN, fetch_slot, fetch_word, find
 
 ANNOTATION = np.dtype(
     [
@@ -40,15 +42,6 @@ _MARK_CONTEXTS = np.full(128, lx.PAUSE, np.uint16)
 _MARK_CONTEXTS[[ord(mark) for mark in ".!?"]] = lx.BOUNDARY
 _MARK_CONTEXTS[[ord(mark) for mark in "\"'*$#"]] = SKIPPED
 
-# Evidence of another language, in NATths. Tuned on the train sets, by reading the posts that it picks.
-_CLEARLY_FOREIGN = 3 * NAT
-_CLEARLY_ENGLISH = -2 * NAT
-_FOREIGN_PER_ENGLISH = 3
-"""English that quotes a menu or a title may have this many foreign words for each clearly English one."""
-_UNKNOWN_ACCENTED = 3 * NAT
-_OTHER_SCRIPT_LETTER = 2 * NAT
-_ENOUGH_EVIDENCE = 9 * NAT
-
 # The log odds of chat: rounded from a logistic regression of tweets without tags against review sentences.
 _USUAL_ODDS, _PER_CHAT_LOG_RATIO, _PER_SLANG = -2.0, 1.7, 0.6
 _OPENS_SMALL, _UNENDED, _FULL_STOP = 0.8, 2.2, -1.4
@@ -71,7 +64,7 @@ def _non_word_context(tokens: Tokens, token: int) -> int:
         return lx.BOUNDARY
     if kind == tk.MARKUP:
         return lx.PAUSE
-    return lx.UNKNOWN if kind == tk.CENSORED else lx.SOME_NAME
+    return UNKNOWN if kind == tk.CENSORED else lx.SOME_NAME
 
 
 @step
@@ -104,11 +97,11 @@ def annotate_text(
     final = np.uint64(len(tokens.key) - 1)
     for token in range(np.uint64(tokens.first[row]), np.uint64(tokens.last[row])):
         annotation, kind, shape = annotations[token], tokens.kind[token], tokens.shape[token]
-        lx.fetch_slot(lexicon.slots, tokens.key[min(token + _PREFETCH_DISTANCE + _PREFETCH_DISTANCE, final)])
-        lx.fetch_word(lexicon.slots, lexicon.words, tokens.key[min(token + _PREFETCH_DISTANCE, final)])
+        fetch_slot(lexicon.slots, tokens.key[min(token + _PREFETCH_DISTANCE + _PREFETCH_DISTANCE, final)])
+        fetch_word(lexicon.slots, lexicon.words, tokens.key[min(token + _PREFETCH_DISTANCE, final)])
         if kind != tk.WORD:
             annotation.word, annotation.context_word, annotation.flags, annotation.error_prob = (
-                lx.UNKNOWN,
+                UNKNOWN,
                 _non_word_context(tokens, token),
                 0,
                 0,
@@ -124,11 +117,9 @@ def annotate_text(
             flags &= lx.DICTIONARY
         else:
             flags |= 0 if shape & tk.NON_ASCII else CORRECTABLE
-            foreign += (known.foreign_log_ratio >= _CLEARLY_FOREIGN) | (
-                (shape & tk.NON_ASCII != 0) & (word == lx.UNKNOWN)
-            )
-        if word == lx.UNKNOWN or word >= len(lexicon.common):
-            context_word = lx.SOME_NAME if capitalised else lx.UNKNOWN
+            foreign += is_foreign_word(word, known.foreign_log_ratio, shape)
+        if word == UNKNOWN or word >= len(lexicon.common):
+            context_word = lx.SOME_NAME if capitalised else UNKNOWN
             if flags & lx.USUALLY_WRONG:
                 context_word = as_int(lexicon.candidates[known.first_candidate].word)
         annotation.word, annotation.context_word, annotation.flags, annotation.error_prob = word, context_word, flags, 0
@@ -144,26 +135,3 @@ def annotate_text(
     stats.words, stats.unlisted, stats.misspelled, stats.slang = words, unlisted, misspelled, slang
     stats.capitals, stats.tags, stats.foreign, stats.apostrophes = capitals, tags, foreign, apostrophes
     stats.casualness = _casualness(stats, tokens, tokens.first[row], tokens.last[row]) if words else 0.0
-
-
-@step
-def is_foreign(lexicon: Lexicon, tokens: Tokens, row: int, in_vocabulary: np.ndarray, annotations: np.ndarray) -> bool:
-    """Whether a surveyed text is evidently not English. Names say little, so capitalised words count for less."""
-    evidence = witnesses = english = 0
-    for token in range(tokens.first[row], tokens.last[row]):
-        if tokens.kind[token] != tk.WORD or (len(in_vocabulary) and in_vocabulary[token]):
-            continue
-        shape, length = tokens.shape[token], tokens.end[token] - tokens.start[token]
-        weight = as_int(lexicon.words[annotations[token].word].foreign_log_ratio)
-        if shape & tk.NON_LATIN:
-            evidence += min(length, 12) * _OTHER_SCRIPT_LETTER if length > 1 else 0
-            witnesses += min(length, 12) // 2 + 1 if length > 1 else 0
-            continue
-        if shape & tk.NON_ASCII and annotations[token].word == lx.UNKNOWN:
-            weight = _UNKNOWN_ACCENTED
-        witnesses += weight >= _CLEARLY_FOREIGN
-        english += weight < _CLEARLY_ENGLISH or annotations[token].flags & lx.USUALLY_WRONG != 0
-        named = shape & tk.CAPITALISED and shape & tk.HAS_LOWER and token > tokens.first[row]
-        evidence += weight // 3 if named else weight
-    quoted = english >= 2 and english * _FOREIGN_PER_ENGLISH >= witnesses
-    return witnesses >= 2 and evidence >= _ENOUGH_EVIDENCE and not quoted

@@ -5,18 +5,19 @@ They come from the lexicon's stored lists, from a search, from splitting the wor
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import guards
 from streamer.spelling import lexicon as lx
 from streamer.spelling.annotation import CORRECTABLE, SKIPPED
 from streamer.spelling.error_model import letter_cost
 from streamer.spelling.language_model import NO_WORD, bigram_cost, entry, fetch_bigrams
-from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, as_int, find, spell_out
+from streamer.spelling.lexicon import MAX_LETTERS, Lexicon, spell_out
 from streamer.spelling.model import MAX_CANDIDATES, Model, Workspace
 from streamer.spelling.search import put_candidate, search
 from streamer.text import tokens as tk
 from streamer.text.patterns import key_between
 from streamer.text.tokens import Tokens, extend_key
+from streamer.text.word_table import NAT, UNKNOWN, find
 
 # Costs, tuned on the train sets, as the limits that spare the most work for under 1% of the corrections.
 _SPACE_OMITTED = 9 * NAT
@@ -67,22 +68,22 @@ def joined_word(lexicon: Lexicon, tokens: Tokens, annotations: np.ndarray, token
         and second < len(lexicon.ends_compound)
         and not lexicon.ends_compound[second]
     ):
-        return lx.UNKNOWN
+        return UNKNOWN
     if tokens.chars[end] == ord("-"):
-        return lx.UNKNOWN
+        return UNKNOWN
     if start != tokens.end[token] + 1 or tokens.chars[start - 1] != ord(" ") or end - start > MAX_LETTERS:
-        return lx.UNKNOWN
+        return UNKNOWN
     if tokens.shape[token + 1] & (tk.CAPITALISED | tk.INNER_CAPITAL) and (
         (tokens.shape[token] | tokens.shape[token + 1]) & tk.HAS_LOWER
     ):
-        return lx.UNKNOWN
+        return UNKNOWN
     key = tokens.key[token]
     for at in range(start, end):
         key = extend_key(key, tokens.folded[at])
     word = find(lexicon.slots, lexicon.words, key)
     wanted = lx.PROPOSABLE | lx.DICTIONARY
     same_sense = (lexicon.words[word].flags ^ (flags | following)) & lx.NEGATION == 0
-    return word if lexicon.words[word].flags & wanted == wanted and same_sense else lx.UNKNOWN
+    return word if lexicon.words[word].flags & wanted == wanted and same_sense else UNKNOWN
 
 
 @step
@@ -114,7 +115,7 @@ def generate_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, j
     word, flags = as_int(annotations[token].word), annotations[token].flags
     if end - start > MAX_LETTERS:
         return 0
-    target.length, target.extra_cost, target.variant_of = end - start, 0.0, lx.UNKNOWN
+    target.length, target.extra_cost, target.variant_of = end - start, 0.0, UNKNOWN
     target.left, target.far_left = neighbours(tokens, annotations, token, as_int(-1), target.first - 1)
     target.casualness = work.text_stats[0].casualness
     target.capitals = guards.read_capitals(lexicon.words[word], tokens.shape, target)
@@ -128,12 +129,12 @@ def generate_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, j
         if not flags & lx.USUALLY_WRONG:
             # In a careful text an informal variant may be a typo, but only of another word: see `decision.choose`.
             variant_of = guards.informal_variant_of(lexicon, tokens, token, lexicon.words[word], target.casualness)
-            if variant_of != lx.UNKNOWN and target.casualness >= guards.CHAT:
+            if variant_of != UNKNOWN and target.casualness >= guards.CHAT:
                 return 0
-            if variant_of == lx.UNKNOWN and guards.is_contraction(lexicon, tokens, token):
+            if variant_of == UNKNOWN and guards.is_contraction(lexicon, tokens, token):
                 return 0
             target.variant_of = variant_of
-    if word == lx.UNKNOWN:
+    if word == UNKNOWN:
         spell_out(tokens.folded, start, end, typed)
         by_sound = target.capitals != guards.NAME_OR_TYPO
         count = search(lexicon, model.search_index, model.costs, typed, by_sound, work.search, found)
@@ -143,17 +144,17 @@ def generate_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, j
         count += 1
     if flags & lx.MAY_BE_WRONG and not flags & lx.LISTED and target.capitals != guards.NAME_OR_TYPO:
         count = _add_splits(lexicon, model.language_model.ngrams, tokens.folded[start:end], found, count)
-    if joined != lx.UNKNOWN:
+    if joined != UNKNOWN:
         put_candidate(found, count, joined, as_int(_SPACE_INSERTED), as_int(1), as_int(0))
         found[count].joins = 1
         count += 1
-    if count and lx.UNKNOWN < word < len(lexicon.common):
+    if count and UNKNOWN < word < len(lexicon.common):
         annotations[token].context_word = word
     elif count:
-        annotations[token].context_word = lx.SOME_NAME if shape & tk.CAPITALISED else lx.UNKNOWN
+        annotations[token].context_word = lx.SOME_NAME if shape & tk.CAPITALISED else UNKNOWN
         spell_out(tokens.folded, start, end, typed)
         own = lexicon.words[word].neg_log_frequency / NAT
-        if word == lx.UNKNOWN:
+        if word == UNKNOWN:
             own = _UNKNOWN_WORD_COST + _LETTER_COST_WEIGHT * letter_cost(model.costs, typed)[0]
         target.extra_cost = own - lexicon.common[annotations[token].context_word].neg_log_prob / NAT
     return count
@@ -163,7 +164,7 @@ def generate_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, j
 def cost_beyond_context_word(lexicon: Lexicon, annotations: np.ndarray, token: int) -> int:
     """Return how much a word's own unigram cost exceeds that of the context word that stands for it."""
     annotation = annotations[token]
-    if annotation.word == annotation.context_word and annotation.word != lx.UNKNOWN:
+    if annotation.word == annotation.context_word and annotation.word != UNKNOWN:
         return 0
     return as_int(lexicon.words[annotation.word].neg_log_frequency) - as_int(
         lexicon.common[annotation.context_word].neg_log_prob
@@ -195,7 +196,7 @@ def prune_candidates(lexicon: Lexicon, ngrams: np.ndarray, annotations: np.ndarr
         ngrams, common, context_word, target.right
     )
     most, slack = (MAX_CANDIDATES, _SECOND_PASS_SLACK) if target.second_pass else (_FIRST_PASS_CANDIDATES, 0)
-    behind = _BEAM_BEHIND_UNKNOWN if annotation.word == lx.UNKNOWN else _BEAM_BEHIND_NON_WORD
+    behind = _BEAM_BEHIND_UNKNOWN if annotation.word == UNKNOWN else _BEAM_BEHIND_NON_WORD
     limit += (
         as_int(target.extra_cost * NAT) + slack + (_BEAM_BEHIND_WORD if annotation.flags & lx.DICTIONARY else behind)
     )

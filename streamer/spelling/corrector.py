@@ -12,14 +12,14 @@ from streamer import model_folder
 from streamer.compiled.kernels import same_types
 from streamer.spelling.annotation import ANNOTATION
 from streamer.spelling.edits import Edit, apostrophe_of, with_capitals_of
-from streamer.spelling.lexicon import ALPHABET
+from streamer.spelling.lexicon import ALPHABET, USUALLY_WRONG
 from streamer.spelling.model import FORMAT_VERSION, KIND, Model, Workspace
-from streamer.spelling.scan import CHANGE, NOT_ENGLISH, scan
-from streamer.spelling.vocabulary import Vocabulary, forced_spelling
+from streamer.spelling.scan import CHANGE, scan
+from streamer.spelling.vocabulary import Matches, forced_spelling
 from streamer.text.entities import unescape
+from streamer.text.language import WordStatistics
 from streamer.text.tokens import Tokens
 
-_NO_VOCABULARY = np.zeros(0, bool)
 _MAX_CONFIDENCE = 0.99
 """1 is kept for forced corrections."""
 
@@ -27,7 +27,6 @@ _MAX_CONFIDENCE = 0.99
 class Corrections(NamedTuple):
     """Corrections are what the corrector found in a batch, with one row for each text."""
 
-    english: np.ndarray
     words: np.ndarray
     errors: np.ndarray
     """The edits that were not forced."""
@@ -39,8 +38,9 @@ class Corrector:
     """A corrector finds and fixes misspellings. Its result depends only on the text, the model and the vocabulary.
 
     >>> from streamer.text.tokeniser import tokenise
+    >>> from streamer.spelling.vocabulary import NO_MATCHES
     >>> texts = ["The servce at Zalando was sooo slow"]
-    >>> found = Corrector.load().correct(texts, tokenise(texts), Vocabulary())
+    >>> found = Corrector.load().correct(texts, tokenise(texts), NO_MATCHES, np.array([True]))
     >>> [(edit["original"], edit["replacement"]) for edit in found.edits[0]]
     [('servce', 'service')]
     """
@@ -63,21 +63,24 @@ class Corrector:
         start = self._starts.item(word) + 1
         return self._spellings[start : self._spellings.index(" ", start)]
 
-    def correct(self, texts: Sequence[str], tokens: Tokens, vocabulary: Vocabulary) -> Corrections:
-        """Correct a batch, where `tokens` is `tokenise(texts)`. Several threads may call this at once."""
-        size, in_vocabulary, forced = len(tokens.key), _NO_VOCABULARY, []
-        if len(vocabulary):
-            in_vocabulary = np.zeros(size, bool)
-            forced = vocabulary.claim(tokens, in_vocabulary)
-        counts, changes = np.empty((2, len(tokens.first)), np.int64), np.empty(size, CHANGE)
-        made = self._scan(
-            self.model, tokens, in_vocabulary, np.empty(size, ANNOTATION), self._workspace(), counts, changes
-        )
-        english = counts[0] != NOT_ENGLISH
+    def word_statistics(self) -> WordStatistics:
+        """Return the part of the lexicon that a language detector needs. The large arrays are shared, not copied."""
+        slots, words = self.model.lexicon.slots, self.model.lexicon.words
+        return WordStatistics(slots, words, words["flags"] & USUALLY_WRONG != 0)
+
+    def correct(self, texts: Sequence[str], tokens: Tokens, matches: Matches, english: np.ndarray) -> Corrections:
+        """Correct a batch, where `tokens` is `tokenise(texts)` and `matches` are a vocabulary's in those tokens.
+
+        `english` has a bool for each text. A text that is not English gets no words, errors or edits. Several threads
+        may call this at once.
+        """
+        counts, changes = np.empty((2, len(english)), np.int64), np.empty(len(tokens.key), CHANGE)
+        annotations, work = np.empty(len(tokens.key), ANNOTATION), self._workspace()
+        made = self._scan(self.model, tokens, english, matches.covered, annotations, work, counts, changes)
         edits = self._spell_changes(texts, tokens, changes[:made]) if made else {}
-        if forced:
-            _add_forced(texts, tokens, [match for match in forced if english[match[0]]], edits)
-        return Corrections(english, counts[0] * english, counts[1], edits)
+        if matches.forced:
+            _add_forced(texts, tokens, [match for match in matches.forced if english[match[0]]], edits)
+        return Corrections(counts[0], counts[1], edits)
 
     def _workspace(self) -> Workspace:
         try:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import lexicon as lx
 from streamer.spelling import thresholds as th
 from streamer.spelling.guards import LONGER_THAN_A_NAME, NAME_OR_TYPO
-from streamer.spelling.lexicon import Record, as_int
+from streamer.spelling.lexicon import Record
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
 from streamer.spelling.respelling import TYPICAL

@@ -6,8 +6,9 @@ one array of bytes, indexed by a table below and three letters.
 
 import numpy as np
 
-from streamer.compiled.kernels import step
-from streamer.spelling.lexicon import MAX_LETTERS, NAT, as_int
+from streamer.compiled.kernels import as_int, step
+from streamer.spelling.lexicon import MAX_LETTERS
+from streamer.text.word_table import NAT
 
 REPLACE = 0
 """[letter before, meant, typed]"""

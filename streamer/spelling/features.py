@@ -4,18 +4,19 @@ import math
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.annotation import CORRECTABLE
 from streamer.spelling.candidates import cost_beyond_context_word
 from streamer.spelling.error_model import letter_cost
 from streamer.spelling.language_model import LanguageModel, class_pmi, fetch_bigrams, fetch_trigrams, trigram_cost
-from streamer.spelling.lexicon import APOSTROPHE, NAT, Record, as_int, spell_out
+from streamer.spelling.lexicon import APOSTROPHE, Record, spell_out
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.respelling import UNLIKE, VOWELS, respelling
 from streamer.spelling.search import letters_of, phonetic_key
 from streamer.text import tokens as tk
 from streamer.text.tokens import Tokens
+from streamer.text.word_table import NAT, UNKNOWN
 
 _NEARBY = 30
 """Tokens on each side that are searched for the same word."""
@@ -58,8 +59,8 @@ def _occurrences_nearby(annotations: np.ndarray, target: Record, word: int) -> i
 def _describe_word(known: Record, annotation: Record, shape: int, target: Record, out: Record) -> None:
     flags, capitalised = annotation.flags, shape & tk.CAPITALISED
     out.length, out.shortness = min(target.length, 14), 1 / target.length
-    out.unknown = annotation.word == lx.UNKNOWN
-    out.common = annotation.word == annotation.context_word and annotation.word != lx.UNKNOWN
+    out.unknown = annotation.word == UNKNOWN
+    out.common = annotation.word == annotation.context_word and annotation.word != UNKNOWN
     out.dictionary, out.name = flags & lx.DICTIONARY != 0, flags & lx.NAME != 0
     out.slang, out.usually_wrong = flags & lx.SLANG != 0, flags & lx.USUALLY_WRONG != 0
     out.level, out.neg_log_frequency, out.log_post_count = (

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.compiled.prefetch import prefetch
 from streamer.spelling import lexicon as lx
 from streamer.spelling.annotation import SKIPPED
 from streamer.spelling.dense import dense, dot
-from streamer.spelling.lexicon import NAT, as_int
+from streamer.text.word_table import NAT
 
 WIDTH = 64
 """Of a word's vector."""

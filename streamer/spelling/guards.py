@@ -2,34 +2,35 @@
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.language_model import bigram_cost
-from streamer.spelling.lexicon import Lexicon, Record, as_int, find
+from streamer.spelling.lexicon import Lexicon, Record
 from streamer.text import tokens as tk
 from streamer.text.patterns import among, ascii_set, is_name_part, key_between
 from streamer.text.tokens import Tokens, extend_key, key_of
+from streamer.text.word_table import NAT, UNKNOWN, find
 
 _ELLIPSIS = ord("…")
 _LINKS = ascii_set(".*!&+=\\|")
 """A mark that makes one thing of the letters on its two sides: notes.txt, sh!t, R&B."""
 _CENSOR_MARKS = ascii_set("@#$%")
 _STRETCHABLE = ascii_set("aeiouyhwz")
-_RAREST_TO_STRETCH = 12 * lx.NAT
+_RAREST_TO_STRETCH = 12 * NAT
 LONGER_THAN_A_NAME = 8
 """Few brands respell a word of this many letters."""
 
 # Tuned on the train and dev sets.
 CHAT = 0.5
 """The casualness from which a text is chat."""
-_RARE = 17 * lx.NAT
+_RARE = 17 * NAT
 """A spelling this rare is not an established form."""
-_ESTABLISHED = 15 * lx.NAT
+_ESTABLISHED = 15 * NAT
 """A capitalised spelling that is commoner than this is a name."""
 MANY_TYPOS = 0.8
 """With this many other typos in a post, a capitalised word is no longer assumed to be a name."""
 _LONGER_THAN_AN_ACRONYM = 5
-_ADJECTIVE_SLACK, _NOUN_LEAD = lx.NAT // 2, lx.NAT
+_ADJECTIVE_SLACK, _NOUN_LEAD = NAT // 2, NAT
 
 _ITS, _THE, _A, _IS, _VERY = (np.uint64(key_of(word)) for word in ("its", "the", "a", "is", "very"))
 
@@ -130,16 +131,16 @@ def informal_variant_of(lexicon: Lexicon, tokens: Tokens, token: int, known: Rec
     In a careful text such a form counts only if people often write the word so.
     """
     if casualness < CHAT and known.neg_log_frequency >= _RARE:
-        return lx.UNKNOWN
+        return UNKNOWN
     text, start, end = tokens.folded, tokens.start[token], tokens.end[token]
     if end - start > 2 and text[end - 1] == text[end - 2] and text[end - 1] != ord("l"):
         word = find(lexicon.slots, lexicon.words, key_between(text, start, end - 1))
         known = lexicon.words[word]
-        return word if known.flags & lx.LISTED and known.neg_log_frequency < _RAREST_TO_STRETCH else lx.UNKNOWN
+        return word if known.flags & lx.LISTED and known.neg_log_frequency < _RAREST_TO_STRETCH else UNKNOWN
     if end - start > 3 and text[end - 2] == ord("i") and text[end - 1] == ord("n"):
         word = find(lexicon.slots, lexicon.words, extend_key(tokens.key[token], np.uint32(ord("g"))))  # type: ignore[arg-type]
-        return word if lexicon.words[word].flags & lx.DICTIONARY else lx.UNKNOWN
-    return lx.UNKNOWN
+        return word if lexicon.words[word].flags & lx.DICTIONARY else UNKNOWN
+    return UNKNOWN
 
 
 @step
@@ -153,7 +154,7 @@ def is_contraction(lexicon: Lexicon, tokens: Tokens, token: int) -> bool:
     else:
         return False
     stem = find(lexicon.slots, lexicon.words, key_between(text, start, end))
-    return (stem != lx.UNKNOWN or tokens.shape[token] & tk.CAPITALISED != 0) and not (
+    return (stem != UNKNOWN or tokens.shape[token] & tk.CAPITALISED != 0) and not (
         lexicon.words[stem].flags & lx.USUALLY_WRONG
     )
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.compiled.prefetch import prefetch
-from streamer.spelling.lexicon import NAT, as_int
+from streamer.text.word_table import NAT
 
 BUCKET_SIZE = 8
 WORD_CLASSES = 96

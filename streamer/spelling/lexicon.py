@@ -4,26 +4,16 @@ The first `len(Lexicon.common)` words are the *common* ones: the language model 
 out and can be proposed. A *cost* is minus a log probability. Logarithms are stored as bytes, in eighths of a nat.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamer.compiled.hash_table import MIX_FACTOR, linear_probe
 from streamer.compiled.kernels import step
-from streamer.compiled.prefetch import prefetch
 
 Record = Any
 """One element of a structured array. Compiled code reads its fields as attributes."""
 
-as_int = cast(Callable[[Any], int], np.int64)
-"""numba's own `int` keeps a value's width and sign, and it compiles a step anew for each such type and each literal."""
-
-NAT = 8
-"""One nat, in the units of stored logarithms."""
-
-# The first words are placeholders, which stand for kinds of token.
-UNKNOWN = 0
+# The first words are placeholders, which stand for kinds of token. The word table's UNKNOWN is 0.
 BOUNDARY = 1
 PAUSE = 2
 NUMBER = 3
@@ -65,10 +55,6 @@ COMMON = np.dtype([("offset", "u4"), ("length", "u1"), ("neg_log_prob", "u1"), (
 STORED_CANDIDATE = np.dtype([("word", "u2"), ("cost", "u1"), ("edits", "u1")])
 """A word that may have been meant. `edits` is 0 for a known confusion, such as a homophone."""
 
-ID_BITS = 19
-_ID_MASK = (1 << ID_BITS) - 1
-_TAG_MASK = (1 << (32 - ID_BITS)) - 1
-
 ALPHABET = " abcdefghijklmnopqrstuvwxyz'"
 """Spellings are held as positions in this string, with a 0 before and after."""
 APOSTROPHE = ALPHABET.index("'")
@@ -79,56 +65,13 @@ class Lexicon(NamedTuple):
     """A lexicon holds the words' hash table and records, the common words' letters, and the stored candidates."""
 
     slots: np.ndarray
-    """uint32: an open-addressed table of words, each under a tag from its key. Frequent words were put in first."""
     words: np.ndarray
+    """These two are a word table: see `text.word_table`. Frequent words were put in first."""
     common: np.ndarray
     letters: np.ndarray
     candidates: np.ndarray
     ends_compound: np.ndarray
     """bool: whether each common word makes a word after one that OPENS_COMPOUND."""
-
-
-@step
-def split_key(key: np.uint64) -> tuple[int, int, int]:
-    """A key's first slot, its tag and its check."""
-    mixed = as_int(((key ^ (key >> np.uint64(32))) * MIX_FACTOR) >> np.uint64(16))
-    return mixed >> (48 - ID_BITS), (mixed >> 16) & _TAG_MASK, mixed & 0xFF
-
-
-@step
-def _holds_another_word(table: tuple[np.ndarray, np.ndarray], at: np.uint64, key: tuple[int, int]) -> bool:
-    (slots, words), (tag, fingerprint) = table, key
-    slot = as_int(slots[at])
-    return slot != 0 and (slot >> ID_BITS != tag or words[slot & _ID_MASK].fingerprint != fingerprint)
-
-
-_probe = linear_probe(_holds_another_word)
-
-
-@step
-def find(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> int:
-    """Return the number of the word with this key, or UNKNOWN."""
-    home, tag, fingerprint = split_key(key)
-    return as_int(slots[_probe((slots, words), 1 << ID_BITS, home, (tag, fingerprint))]) & _ID_MASK
-
-
-@step
-def insert(slots: np.ndarray, words: np.ndarray, key: np.uint64, word: int) -> None:
-    """Put a word into the table. If its key cannot be told from an earlier word's, `find` gives the earlier one."""
-    home, tag, words[word].fingerprint = split_key(key)
-    slots[_probe((slots, words), 1 << ID_BITS, home, (-1, 0))] = tag << ID_BITS | word  # No slot has the tag -1.
-
-
-@step
-def fetch_slot(slots: np.ndarray, key: np.uint64) -> None:
-    """Ask early for what `find` reads first."""
-    prefetch(slots, split_key(key)[0] & _ID_MASK)
-
-
-@step
-def fetch_word(slots: np.ndarray, words: np.ndarray, key: np.uint64) -> None:
-    """Ask early for what it reads next."""
-    prefetch(words, slots[np.uint64(split_key(key)[0] & _ID_MASK)] & _ID_MASK)
 
 
 @step

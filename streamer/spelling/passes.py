@@ -6,18 +6,19 @@ the flagged words get more features and go to the ranker.
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import gap_model
 from streamer.spelling import lexicon as lx
 from streamer.spelling.annotation import CORRECTABLE
 from streamer.spelling.candidates import generate_candidates, joined_word, may_join, prune_candidates
 from streamer.spelling.features import fill_features, fill_leads
 from streamer.spelling.guards import MANY_TYPOS, is_fragment
-from streamer.spelling.lexicon import Record, as_int
+from streamer.spelling.lexicon import Record
 from streamer.spelling.model import Model, Workspace
 from streamer.spelling.ranker import rank
 from streamer.text import tokens as tk
 from streamer.text.tokens import Tokens
+from streamer.text.word_table import UNKNOWN
 
 # Tuned on the train and dev sets.
 _FLAG_THRESHOLD = 0.05
@@ -61,10 +62,10 @@ def _typo_weight(annotation: Record) -> float:
 @step
 def prepare_candidates(model: Model, tokens: Tokens, annotations: np.ndarray, token: int, work: Workspace) -> int:
     """Put a token's best candidates and their features into the workspace, and return their number: mostly 0."""
-    target, flags, joined = work.target[0], annotations[token].flags, as_int(lx.UNKNOWN)
+    target, flags, joined = work.target[0], annotations[token].flags, as_int(UNKNOWN)
     if token + 1 < target.last and may_join(flags, annotations[token + 1].flags):
         joined = joined_word(model.lexicon, tokens, annotations, token)
-    if not flags & lx.MAY_BE_WRONG and joined == lx.UNKNOWN:
+    if not flags & lx.MAY_BE_WRONG and joined == UNKNOWN:
         return 0
     target.token = token
     target.typos = max(target.text_typos - _typo_weight(annotations[token]), 0.0) if target.second_pass else 0.0
@@ -82,7 +83,7 @@ def run_detector(weights: np.ndarray, annotation: Record, count: int, work: Work
     """Flag the target if it may be wrong. If it probably is, its best candidate becomes its neighbours' context."""
     target, probabilities = work.target[0], work.probabilities
     best, error_prob = rank(weights, work.feature_matrix, count, work.hidden, probabilities)
-    least = _FLAG_THRESHOLD_IF_UNKNOWN if annotation.word == lx.UNKNOWN else _FLAG_THRESHOLD
+    least = _FLAG_THRESHOLD_IF_UNKNOWN if annotation.word == UNKNOWN else _FLAG_THRESHOLD
     if error_prob <= (_FLAG_THRESHOLD_IF_LISTED if annotation.flags & lx.LISTED else least):
         return
     annotation.error_prob, guess = error_prob, work.candidates[best]
@@ -115,7 +116,7 @@ def add_ranker_features(model: Model, annotations: np.ndarray, count: int, work:
         gap_model.pmi(vectors, predicted, as_int(annotations[token].context_word)),
         predicted[gap_model.WIDTH],
     )
-    shared.gap.unknown = gap_model.pmi(vectors, predicted, as_int(lx.UNKNOWN))
+    shared.gap.unknown = gap_model.pmi(vectors, predicted, as_int(UNKNOWN))
     shared.gap.some_name = gap_model.pmi(vectors, predicted, as_int(lx.SOME_NAME))
     for at in range(count):
         candidate, out = work.candidates[at], work.features[at]

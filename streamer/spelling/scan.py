@@ -4,7 +4,7 @@ import numpy as np
 
 from streamer.compiled.kernels import kernel, step
 from streamer.spelling import passes
-from streamer.spelling.annotation import SKIPPED, annotate_text, is_foreign
+from streamer.spelling.annotation import SKIPPED, annotate_text
 from streamer.spelling.candidates import fetch_candidates
 from streamer.spelling.code import mark_code
 from streamer.spelling.decision import choose
@@ -14,7 +14,6 @@ from streamer.spelling.model import Model, Workspace
 from streamer.text.tokens import Tokens
 
 CHANGE = np.dtype([*[(name, "i4") for name in ("row", "start", "end", "word", "second")], ("confidence", "f4")])
-NOT_ENGLISH = -1
 
 
 @step
@@ -43,23 +42,24 @@ def _decide(model: Model, tokens: Tokens, annotations: np.ndarray, count: int, w
 def scan(
     model: Model,
     tokens: Tokens,
+    english: np.ndarray,
     in_vocabulary: np.ndarray,
     annotations: np.ndarray,
     work: Workspace,
     counts: np.ndarray,
     changes: np.ndarray,
 ) -> int:
-    """Fill `changes` and return their number. `counts[0]` gets each text's words or NOT_ENGLISH, `[1]` its changes.
+    """Fill `changes` for the `english` texts, and return their number. `counts` gets each text's words and changes.
 
-    Both looks share one loop, because a second copy of `examine` would add seconds to the first start.
+    Both passes share one loop, because a second copy of `prepare_candidates` would add seconds to the first start.
     """
     target, text_stats, made = work.target[0], work.text_stats[0], 0
     for row in range(len(tokens.first)):
-        annotate_text(model.lexicon, tokens, row, in_vocabulary, annotations, work.text_stats)
-        counts[0, row], counts[1, row] = text_stats.words, 0
-        if text_stats.foreign and is_foreign(model.lexicon, tokens, row, in_vocabulary, annotations):
-            counts[0, row] = NOT_ENGLISH
+        counts[0, row] = counts[1, row] = 0
+        if not english[row]:
             continue
+        annotate_text(model.lexicon, tokens, row, in_vocabulary, annotations, work.text_stats)
+        counts[0, row] = text_stats.words
         passes.start_text(target, tokens, row)
         for token in range(target.first + 1, target.last - 1):
             if annotations[token].flags & MAY_BE_WRONG:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.compiled.prefetch import prefetch
 from streamer.spelling.error_model import edit_cost
-from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, NAT, Lexicon, as_int, letter_set
+from streamer.spelling.lexicon import ALPHABET, MAX_LETTERS, Lexicon, letter_set
+from streamer.text.word_table import NAT
 
 BUCKET_BITS = 17
 MAX_KEYS = 2 * MAX_LETTERS + 2

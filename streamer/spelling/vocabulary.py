@@ -1,13 +1,13 @@
 """The vocabulary holds the user's own words and phrases: those never to correct, and those always to replace."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from streamer.compiled.hash_table import find_slot
-from streamer.compiled.kernels import kernel, step
+from streamer.compiled.kernels import as_int, kernel, step
 from streamer.spelling.edits import with_capitals_of
-from streamer.spelling.lexicon import as_int
 from streamer.text.characters import FOLDED, TABLE_SIZE
 from streamer.text.patterns import key_between
 from streamer.text.tokeniser import tokenise
@@ -15,11 +15,23 @@ from streamer.text.tokens import GLUED, HAS_APOSTROPHE, KEY_SEED, Tokens, extend
 
 MAX_PHRASE_LENGTH = 100
 
-MATCH = np.dtype([("row", "i4"), ("start", "i4"), ("end", "i4"), ("entry", "i4")])
+_MATCH = np.dtype([("row", "i4"), ("start", "i4"), ("end", "i4"), ("entry", "i4")])
 """Where a forced phrase was found: its text, its characters there, and its number."""
 
 _SLOT = np.dtype([("entry", "i4"), ("forced", "?"), ("continues", "?")], align=True)
 """The first tokens of some phrase. `entry` counts from 1, and is 0 unless they are a whole phrase."""
+
+
+class Matches(NamedTuple):
+    """Matches are the places in a batch where the vocabulary's entries were found."""
+
+    covered: np.ndarray
+    """bool: whether an entry covers each token. It is empty if the vocabulary is."""
+    forced: Sequence[tuple[int, int, int, str]]
+    """The row, start, end and replacement of each forced phrase."""
+
+
+NO_MATCHES = Matches(np.zeros(0, bool), ())
 
 
 class _Compiled(NamedTuple):
@@ -76,12 +88,14 @@ class Vocabulary:
         self._entries.pop(self.normalise(phrase), None)
         self._compiled = None
 
-    def claim(self, tokens: Tokens, in_vocabulary: np.ndarray) -> list[tuple[int, int, int, str]]:
-        """Mark in `claimed` the tokens that entries cover. Returns each forced one's row, start, end, replacement."""
-        compiled = self._compiled or self._compile()
-        matches = np.empty(len(tokens.key), MATCH)
-        found = matches[: _match(compiled.keys, compiled.slots, tokens, in_vocabulary, matches)].tolist()
-        return [(row, start, end, compiled.replacements[entry - 1] or "") for row, start, end, entry in found]
+    def match(self, tokens: Tokens) -> Matches:
+        """Find the entries in a batch."""
+        if not self._entries:
+            return NO_MATCHES
+        keys, slots, replacements = self._compiled or self._compile()
+        covered, matches = np.zeros(len(tokens.key), bool), np.empty(len(tokens.key), _MATCH)
+        found = matches[: _match(keys, slots, tokens, covered, matches)].tolist()
+        return Matches(covered, [(row, start, end, replacements[entry - 1] or "") for row, start, end, entry in found])
 
     def _compile(self) -> _Compiled:
         phrases = sorted(self._entries)
@@ -119,7 +133,7 @@ def _fill(keys: np.ndarray, slots: np.ndarray, phrases: Tokens, forced: np.ndarr
 
 
 @kernel
-def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, in_vocabulary: np.ndarray, matches: np.ndarray) -> int:
+def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, covered: np.ndarray, matches: np.ndarray) -> int:
     count = 0
     for row in range(len(tokens.first)):
         first = tokens.first[row]
@@ -140,7 +154,7 @@ def _match(keys: np.ndarray, slots: np.ndarray, tokens: Tokens, in_vocabulary: n
                     break
             if longest >= 0:
                 for token in range(first, last + 1):
-                    in_vocabulary[token] = True
+                    covered[token] = True
                 if slots[longest].forced:
                     match, origin = matches[count], tokens.origin[row]
                     match.row, match.entry = row, slots[longest].entry

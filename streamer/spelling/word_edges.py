@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from streamer.compiled.kernels import step
+from streamer.compiled.kernels import as_int, step
 from streamer.spelling import lexicon as lx
 from streamer.spelling.guards import NAME_OR_TYPO
 from streamer.spelling.language_model import bigram_cost
-from streamer.spelling.lexicon import Lexicon, Record, as_int, find
+from streamer.spelling.lexicon import Lexicon, Record
 from streamer.spelling.model import Model, Workspace
 from streamer.text.patterns import ascii_set, key_between
+from streamer.text.word_table import UNKNOWN, find
 
 _WORD = lx.PROPOSABLE | lx.DICTIONARY
 _MEANS_SOMETHING = np.array([ascii_set("u"), ascii_set("eux")])
@@ -31,7 +32,7 @@ def _parts(lexicon: Lexicon, text: np.ndarray, candidate: Record) -> tuple[int, 
             dropped == 1 and _MEANS_SOMETHING[at_start, text[cut - at_start]]
         ):
             return first, second
-    return lx.UNKNOWN, lx.UNKNOWN
+    return UNKNOWN, UNKNOWN
 
 
 @step
@@ -59,7 +60,7 @@ def keep_edges(model: Model, text: np.ndarray, count: int, work: Workspace) -> N
         candidate = work.candidates[at]
         first, second = _parts(model.lexicon, text, candidate)
         repeated = first == target.left if candidate.word == second else second == target.right
-        if repeated or (first == lx.UNKNOWN and second == lx.UNKNOWN):
+        if repeated or (first == UNKNOWN and second == UNKNOWN):
             continue
         for other in range(count):
             if second and work.candidates[other].word == first and work.candidates[other].second == second:
@@ -67,4 +68,4 @@ def keep_edges(model: Model, text: np.ndarray, count: int, work: Workspace) -> N
                 work.probabilities[at] = 0
                 break
         fits = _split_fits(model, target, as_int(candidate.word), first, second)
-        candidate.word, candidate.second = (first, second) if fits else (lx.UNKNOWN, lx.UNKNOWN)
+        candidate.word, candidate.second = (first, second) if fits else (UNKNOWN, UNKNOWN)

@@ -1,1 +1,1 @@
-"""This package cuts batches of text into the tokens that the spelling and sentiment models share."""
+"""This package cuts batches of text into the tokens that all the models share, and detects their language."""

@@ -1,5 +1,6 @@
 """This module reads HTML entities as the characters that they stand for."""
 
+import functools
 import html
 import re
 from html.entities import html5
@@ -38,6 +39,7 @@ def unescape_with_positions(text: str) -> tuple[str, np.ndarray]:
     return ("".join([*pieces, text[done:]]), np.array(removed, np.int64)) if removed else (text, _NO_POSITIONS)
 
 
+@functools.lru_cache(256)
 def _characters(name: str) -> str:
     """Return what an entity stands for. An unknown name stays as it is, and a control character becomes a space."""
     return (html.unescape(f"&{name}") or " ") if name[0] == "#" else html5.get(name, f"&{name}")

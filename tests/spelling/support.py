@@ -1,13 +1,13 @@
 from functools import cache
 
-from streamer.spelling import Corrector, Vocabulary, apply_edits
-from streamer.text.tokeniser import tokenise
+from streamer.spelling import Corrector, apply_edits
+from streamer.training.spelling.evaluation import corrections_by
 
 shipped = cache(Corrector.load)
 
 
 def corrections(texts, vocabulary=None):
-    return shipped().correct(texts, tokenise(texts), Vocabulary() if vocabulary is None else vocabulary)
+    return corrections_by(shipped(), vocabulary)(texts)
 
 
 def edits(text, vocabulary=None):

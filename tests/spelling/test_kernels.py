@@ -20,6 +20,7 @@ from streamer.spelling.dense import dense, dot
 from streamer.spelling.feature_layout import DETECTOR_INPUTS, RANKER_INPUTS
 from streamer.spelling.model import Workspace
 from streamer.text.tokens import key_of
+from streamer.text.word_table import NAT, UNKNOWN, find
 from streamer.training.spelling.arrays import encode, untrained
 from streamer.training.spelling.typos import KINDS, misspell
 from tests.spelling.support import shipped
@@ -32,7 +33,7 @@ def call(step, *arguments):
 
 def number_of(word):
     lexicon = shipped().model.lexicon
-    return call(lx.find, lexicon.slots, lexicon.words, np.uint64(key_of(word)))
+    return call(find, lexicon.slots, lexicon.words, np.uint64(key_of(word)))
 
 
 def targets():
@@ -42,7 +43,7 @@ def targets():
 def test_the_lexicon_finds_each_common_word_and_no_made_up_one():
     common = range(lx.FIRST_WORD, len(shipped().model.lexicon.common), 97)
     assert [number_of(shipped().spelling(word)) for word in common] == list(common)
-    assert {number_of(f"qx{number}zj") for number in range(1000)} == {lx.UNKNOWN}
+    assert {number_of(f"qx{number}zj") for number in range(1000)} == {UNKNOWN}
 
 
 @given(*[st.text("abe'", min_size=1, max_size=7)] * 2)
@@ -115,7 +116,7 @@ def test_trigrams_back_off_to_bigrams_and_unigrams():
         bigram = bigrams.get((second, word), [int(common["neg_log_prob"][word]) + int(common["backoff"][second])])[0]
         trigram = trigrams.get((first, second, word), bigrams.get((first, second), (0, 0))[1] + bigram)
         assert call(language_model.bigram_cost, ngrams.ravel(), common, second, word) == bigram
-        assert call(language_model.trigram_cost, ngrams.ravel(), common, first, second, word)[0] * lx.NAT == trigram
+        assert call(language_model.trigram_cost, ngrams.ravel(), common, first, second, word)[0] * NAT == trigram
 
 
 @pytest.mark.parametrize("inputs", [DETECTOR_INPUTS, RANKER_INPUTS])

@@ -61,8 +61,9 @@ def test_nothing_is_forced_in_another_language():
 
 
 def test_a_protected_name_is_no_sign_of_another_language():
-    text = "Love Mejor Que Nunca"
-    assert corrections([text.lower()], vocabulary_of("mejor que nunca")).english[0]
+    texts = ["love mejor que nunca"]
+    assert corrections(texts).words.tolist() == [0]
+    assert corrections(texts, vocabulary_of("mejor que nunca")).words.tolist() == [4]
 
 
 def test_entries_change_between_calls():

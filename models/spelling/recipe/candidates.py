@@ -12,7 +12,7 @@ from models.spelling.recipe.words import WordList
 from streamer.spelling import lexicon as lx
 from streamer.spelling import search as searching
 from streamer.spelling.language_model import NO_WORD, entry
-from streamer.spelling.lexicon import NAT, Lexicon
+from streamer.spelling.lexicon import Lexicon
 from streamer.spelling.model import Workspace
 from streamer.spelling.search import (
     BUCKET_BITS,
@@ -23,6 +23,7 @@ from streamer.spelling.search import (
     keys_of,
     letters_of,
 )
+from streamer.text.word_table import NAT, UNKNOWN
 from streamer.training.spelling.arrays import encode
 
 # The lowest log odds, out of context, at which a candidate is worth storing. Tuned on the train sets for speed.
@@ -99,8 +100,8 @@ def known_misspellings(words: WordList, recorded: Mapping[str, list[str]]) -> di
     """Return the same rates for the recorded misspellings in the lexicon, taking most uses of one to be mistakes."""
     flags, numbers, rates = words.lexicon.words["flags"], words.numbers, {}
     for spelling, meanings in recorded.items():
-        typed = numbers.get(spelling, lx.UNKNOWN)
-        for meant in (numbers.get(meaning, lx.UNKNOWN) for meaning in meanings):
+        typed = numbers.get(spelling, UNKNOWN)
+        for meant in (numbers.get(meaning, UNKNOWN) for meaning in meanings):
             if (
                 typed
                 and not flags[typed] & lx.LISTED

@@ -17,6 +17,7 @@ from models.spelling.recipe.words import WordList, names_among
 from streamer.spelling import lexicon as lx
 from streamer.spelling.gap_model import INPUTS, NEAR, REACH, TOPICAL, UNITS, WIDTH, GapModel, read_window
 from streamer.spelling.language_model import WORD_CLASSES
+from streamer.text.word_table import UNKNOWN
 
 # Tuned on the dev sets, by how often the right one of a typo's candidates wins.
 _EPOCHS, _BATCH, _RATE, _DECAY = 7, 2048, 0.004, 0.15
@@ -117,7 +118,7 @@ def fit(words: WordList, text: RunningText) -> GapModel:
 
     def loss(batch: torch.Tensor) -> torch.Tensor:
         context, meant = torch.tensor(window[batch.numpy()].astype(np.int64)), context_words[batch]
-        context = context.masked_fill(torch.rand(context.shape) < _CONTEXT_HIDDEN, lx.UNKNOWN)
+        context = context.masked_fill(torch.rand(context.shape) < _CONTEXT_HIDDEN, UNKNOWN)
         negatives = drawn.multinomial(_NEGATIVE_SAMPLES, replacement=True)
         output, own, others = network(context, meant, negatives)
         expected, named = output[:, :WIDTH], output[:, WIDTH]

@@ -13,6 +13,7 @@ from models.spelling.recipe.base_model import BaseModel
 from models.spelling.recipe.mistakes import WORD_IN_TOKEN, Mistake
 from models.spelling.recipe.words import LANGUAGES, names_among
 from streamer.spelling import lexicon as lx
+from streamer.text.word_table import NAT
 
 # The chance that a name is one of these, with a capital and without. A brand's feed has far more than the posts do.
 _COINED, _RARE, _RESPELLED, _IN_USE = (0.02, 0.03), (0.025, 0.03), (0.025, 0.01), (0.015, 0.04)
@@ -52,7 +53,7 @@ def _in_use(base: BaseModel) -> dict[str, float]:
     """Weigh spellings such as "venmo": close to a word, in no dictionary, and yet far too frequent to be typos."""
     lexicon, frequency = base.model.lexicon, base.words.frequency
     owners = np.repeat(np.arange(len(frequency)), np.diff(lexicon.words["first_candidate"]))
-    typos = frequency[lexicon.candidates["word"]] * np.exp(lexicon.candidates["cost"] / -lx.NAT)
+    typos = frequency[lexicon.candidates["word"]] * np.exp(lexicon.candidates["cost"] / -NAT)
     explained = np.bincount(owners, typos, len(frequency))
     found = np.flatnonzero((explained > 0) & (frequency > _BEYOND_TYPOS * explained))
     return {base.words.spellings[word]: frequency[word] ** 0.25 * explained[word] ** 0.6 for word in found}

@@ -16,6 +16,7 @@ from streamer.spelling.language_model import BUCKET_SIZE, NO_WORD, WORD_CLASSES,
 from streamer.spelling.lexicon import Lexicon
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
+from streamer.text.word_table import UNKNOWN
 
 _BUCKETS = 330_000
 _GENERAL_SHARE = 0.6
@@ -167,7 +168,7 @@ def _cluster(model: Backoff) -> np.ndarray:
             neighbours = (side @ members).toarray()
             typical = members.T @ neighbours + 1e-9
             fit += neighbours @ np.log(typical / typical.sum(axis=1, keepdims=True)).T
-        classes = np.where(fit.any(axis=1), fit.argmax(axis=1), lx.UNKNOWN)
+        classes = np.where(fit.any(axis=1), fit.argmax(axis=1), UNKNOWN)
         classes[: lx.FIRST_WORD] = np.arange(lx.FIRST_WORD)
     return classes
 

@@ -18,6 +18,7 @@ from streamer.spelling import lexicon as lx
 from streamer.spelling.feature_layout import DETECTOR_INPUTS, FEATURE_ROW, RANKER_INPUTS
 from streamer.spelling.guards import CHAT
 from streamer.spelling.model import Model
+from streamer.text.word_table import UNKNOWN
 from streamer.training.spelling.evaluation import Example, core
 
 FOLDS = 4
@@ -61,7 +62,7 @@ def _from_posts(base: BaseModel, random: Random) -> Samples:
 def _with_slang(base: BaseModel, example: Example) -> Example:
     """Score the slang among a tweet's skipped tokens, as right. The others lack an apostrophe, and stay skipped."""
     flags, tokens = base.model.lexicon.words["flags"], example.text.split()
-    words = {at: base.words.numbers.get(core(tokens[at]), lx.UNKNOWN) for at in example.skip}
+    words = {at: base.words.numbers.get(core(tokens[at]), UNKNOWN) for at in example.skip}
     return example._replace(skip=frozenset(at for at, word in words.items() if flags[word] & lx.DICTIONARY))
 
 

@@ -13,10 +13,11 @@ import wordfreq
 from models.spelling.recipe import sources
 from models.spelling.recipe.sources import SPELLABLE, Dictionary, Post
 from streamer.spelling import lexicon as lx
-from streamer.spelling.lexicon import NAT, Lexicon
+from streamer.spelling.lexicon import Lexicon
 from streamer.text import tokens as tk
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import key_of
+from streamer.text.word_table import NAT, SLOTS, UNKNOWN, insert
 from streamer.training.spelling.arrays import encode
 
 DICTIONARY_LEVEL = 60
@@ -195,9 +196,9 @@ def build(dictionary: Dictionary, usage: Usage, spoken: Iterable[str], misspelle
         if word in misspelled and foreign.get(word, 0) < _RAREST_FOREIGN_TYPO
     ]
     words["foreign_log_ratio"][typos] //= 4
-    words[lx.UNKNOWN] = (0, 0, lx.MAY_BE_WRONG, 21 * NAT, 0, 100, 100, NAT // 2, 0)
+    words[UNKNOWN] = (0, 0, lx.MAY_BE_WRONG, 21 * NAT, 0, 100, 100, NAT // 2, 0)
 
-    slots = np.zeros(1 << lx.ID_BITS, np.uint32)
+    slots = np.zeros(SLOTS, np.uint32)
     _fill_slots(slots, words, np.array([key_of(word) for word in spellings], np.uint64))
     searchable = (words["flags"] & lx.PROPOSABLE != 0)[:-1]
     searchable[
@@ -238,4 +239,4 @@ def _spell_common(common: list[str]) -> tuple[np.ndarray, np.ndarray]:
 @numba.njit
 def _fill_slots(slots: np.ndarray, words: np.ndarray, keys: np.ndarray) -> None:
     for word in range(lx.FIRST_WORD, len(keys)):
-        lx.insert(slots, words, keys[word], word)
+        insert(slots, words, keys[word], word)

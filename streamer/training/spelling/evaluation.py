@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
-from streamer.spelling.corrector import Corrector
+from streamer.spelling.corrector import Corrections, Corrector
 from streamer.spelling.edits import Edit, apply_edits
 from streamer.spelling.vocabulary import Vocabulary
+from streamer.text.language import LanguageDetector
 from streamer.text.tokeniser import tokenise
 
 Correct = Callable[[Sequence[str]], Mapping[int, Sequence[Edit]]]
@@ -109,9 +110,27 @@ def core(token: str) -> str:
     return found[0] if found else ""
 
 
+def corrections_by(
+    corrector: Corrector, vocabulary: Vocabulary | None = None
+) -> Callable[[Sequence[str]], Corrections]:
+    """Make a function that corrects plain texts as the pipeline does, leaving those in other languages alone."""
+    entries, detector = (
+        Vocabulary() if vocabulary is None else vocabulary,
+        LanguageDetector(corrector.word_statistics()),
+    )
+
+    def correct(texts: Sequence[str]) -> Corrections:
+        tokens = tokenise(texts)
+        matches = entries.match(tokens)
+        return corrector.correct(texts, tokens, matches, detector.is_english(tokens, matches.covered))
+
+    return correct
+
+
 def edits_by(corrector: Corrector, vocabulary: Vocabulary | None = None) -> Correct:
-    entries = Vocabulary() if vocabulary is None else vocabulary
-    return lambda texts: corrector.correct(texts, tokenise(texts), entries).edits
+    """Make the function that `evaluate` takes from one of our correctors."""
+    correct = corrections_by(corrector, vocabulary)
+    return lambda texts: correct(texts).edits
 
 
 def evaluate(correct: Correct, examples: Iterable[Example]) -> Iterator[Outcome]:

@@ -14,10 +14,11 @@ from streamer.spelling import lexicon as lx
 from streamer.spelling.corrector import Corrector
 from streamer.spelling.edits import Edit, with_capitals_of
 from streamer.spelling.language_model import bigram_cost
-from streamer.spelling.lexicon import MAX_LETTERS, NAT, Lexicon, find
+from streamer.spelling.lexicon import MAX_LETTERS, Lexicon
 from streamer.text import tokens as tk
 from streamer.text.entities import unescape
 from streamer.text.tokeniser import tokenise
+from streamer.text.word_table import NAT, find
 from streamer.training.spelling.similarity import GramSets, levenshtein
 
 

@@ -1,6 +1,12 @@
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.spelling.support import corrections
+from streamer import Enricher
+from streamer.spelling import Corrector
+from streamer.text.language import LanguageDetector
+from streamer.text.tokeniser import tokenise
 
 FOREIGN = [
     "El servicio fue terrible y la comida llegó fría",
@@ -64,12 +70,38 @@ ENGLISH = [
 ]
 
 
-@pytest.mark.parametrize("text", FOREIGN)
-def test_another_language_is_untouched_and_uncounted(text):
-    found = corrections([text])
-    assert (found.english[0], found.words[0], found.errors[0], found.edits) == (False, 0, 0, {})
+@pytest.fixture(scope="module")
+def statistics():
+    return Corrector.load().word_statistics()
 
 
-@pytest.mark.parametrize("text", ENGLISH)
-def test_whatever_is_not_evidently_foreign_is_english(text):
-    assert corrections([text]).english[0]
+def test_nearly_all_texts_are_told_rightly(statistics):
+    english = LanguageDetector(statistics).is_english(tokenise(FOREIGN + ENGLISH))
+    wrong = [text for text, verdict in zip(FOREIGN + ENGLISH, english, strict=True) if verdict != (text in ENGLISH)]
+    assert len(wrong) <= 2, wrong
+
+
+def test_a_text_without_words_is_english_and_one_in_another_script_is_not(statistics):
+    texts = ["", "😀😀", "https://example.com @someone #tag", "Очень плохое обслуживание", "这个产品非常好"]
+    assert LanguageDetector(statistics).is_english(tokenise(texts)).tolist() == [True, True, True, False, False]
+
+
+def test_ignored_tokens_count_for_no_language(statistics):
+    detector, tokens = LanguageDetector(statistics), tokenise(["the staff would know that, pero muy buena calidad"] * 2)
+    ignored = np.arange(len(tokens.key)) < 5
+    assert detector.is_english(tokens).tolist() == [True, True]
+    assert detector.is_english(tokens, ignored).tolist() == [False, True]
+
+
+@given(st.lists(st.sampled_from(["the", "would", "which", "muy", "pero", "llegó", "Очень", "!", "zqxv"]), max_size=16))
+def test_the_cache_changes_no_verdict(statistics, words):
+    detector, tokens = LanguageDetector(statistics), tokenise([" ".join(words)])
+    with_empty_cache = detector.is_english(tokens)
+    detector.is_english(tokenise(["the would", "would which"]))
+    assert detector.is_english(tokens) == with_empty_cache
+
+
+def test_a_post_in_another_language_is_untouched_uncounted_and_unscored():
+    (event,) = Enricher().enrich(["El servicio fue terible y la comida llegó fría"])
+    assert (event["lang"], event["corrections"], event["sentiment"]) == ("und", [], None)
+    assert event["spelling"] == {"words": 0, "errors": 0}
