@@ -62,6 +62,7 @@ def shrink_word_lists(folder, monkeypatch):
     monkeypatch.setattr(wordfreq, "get_frequency_dict", lambda language, *_: frequencies[language])
     for module in (words, hard_negatives):
         monkeypatch.setattr(module, "LANGUAGES", "es")
+    monkeypatch.setattr(words, "_COMMON_WORDS", 2000)
     listed = {*islice(english, 2000), *re.findall(r"[a-z']+", " ".join(SENTENCES).lower())}
     folder.mkdir()
     (folder / "english-words.10").write_text("\n".join(sorted(listed - {name.lower() for name in NAMES})))

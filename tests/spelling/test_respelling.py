@@ -18,6 +18,6 @@ def verdict(meant, typed):
         (UNLIKE, "sunday>sudnay restaurant>resaurant central>cjentral special>speciaf"),
     ],
 )
-def test_tells_a_respelling_from_a_slip(expected, pairs):
+def test_tells_a_respelling_from_a_typo(expected, pairs):
     verdicts = {pair: verdict(*map(encode, pair.split(">"))) for pair in pairs.split()}
     assert verdicts == dict.fromkeys(verdicts, expected)
