@@ -14,6 +14,8 @@ from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import GLUED, HAS_APOSTROPHE, KEY_SEED, Tokens, extend_key
 
 MAX_PHRASE_LENGTH = 100
+_MIN_SLOTS = 1024
+"""In a table that is nearly empty, the processor guesses rightly that a word is not there."""
 
 _MATCH = np.dtype([("row", "i4"), ("start", "i4"), ("end", "i4"), ("entry", "i4")])
 """Where a forced phrase was found: its text, its characters there, and its number."""
@@ -101,7 +103,7 @@ class Vocabulary:
         phrases = sorted(self._entries)
         replacements = [self._entries[phrase] for phrase in phrases]
         tokens = tokenise(phrases)
-        slots = np.zeros(4 << len(tokens.key).bit_length(), _SLOT)
+        slots = np.zeros(max(4 << len(tokens.key).bit_length(), _MIN_SLOTS), _SLOT)
         keys = np.zeros(len(slots), np.uint64)
         _fill(keys, slots, tokens, np.array([replacement is not None for replacement in replacements], bool))
         self._compiled = compiled = _Compiled(keys, slots, replacements)

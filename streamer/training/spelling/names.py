@@ -22,7 +22,7 @@ _PERSON_INSIDE = (
 
 def names_by_kind() -> dict[str, list[str]]:
     """Read the names in names.txt."""
-    names = defaultdict(list)
+    names = defaultdict[str, list[str]](list)
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines():
         if not line.startswith("#"):
             kind, *more = line.split()
