@@ -14,4 +14,5 @@ if __name__ == "__main__":
     parser.add_argument("--rebalances", type=int, default=20)
     options = parser.parse_args()
     with local_rig() as (_, rig):
-        print("All agree:", converge(rig, options.labels, options.rebalances))
+        live, workers = converge(rig, options.labels, options.rebalances)
+        print(f"{len(workers)} workers agree on {len(live):,} live labels: {workers[0].model()['checksum']}")

@@ -3,15 +3,15 @@
 import signal
 import threading
 import time
+from functools import partial
 from typing import Any
 
 from harness import samples
-from harness.rig import Rig
+from harness.rig import Rig, timing
 from harness.waiting import until
 from harness.worker import Worker
 from streamer import Enricher
-
-_SESSION_SECONDS = 10
+from streamer.timing import DEFAULT_TIMING
 
 
 def checksum_of(labels: list[Any], model: Any = None) -> str:
@@ -21,11 +21,11 @@ def checksum_of(labels: list[Any], model: Any = None) -> str:
     return str(enricher.model_info()["checksum"])
 
 
-def learned(rig: Rig, workers: list[Worker], labels: list[Any]) -> None:
+def learned(rig: Rig, workers: list[Worker], labels: list[Any], model=None) -> None:
     """Wait until each worker's model is that of exactly these labels."""
     rig.drained("feedback")
-    expected = checksum_of(labels), len(labels)
-    until(lambda: all((info["checksum"], info["examples"]) == expected for info in (w.model() for w in workers)), 30)
+    expected = checksum_of(labels, model), len(labels)
+    until(lambda: all((info["checksum"], info["examples"]) == expected for info in (w.model() for w in workers)))
 
 
 def compact(rig: Rig) -> None:
@@ -35,10 +35,15 @@ def compact(rig: Rig) -> None:
     until(lambda: len(rig.records("model-changelog")) < before, every=0.5)
 
 
-def converge(rig: Rig, labels: int, rebalances: int) -> dict[str, Any]:
-    """Raises AssertionError unless all workers agree with `Enricher.learn` on the surviving labels, shuffled."""
+def converge(rig, labels, rebalances, session=DEFAULT_TIMING.session):
+    """Send labels through a kill, a freeze, rebalances and compaction, and return the live labels and the workers.
+
+    Raises AssertionError unless all workers agree with `Enricher.learn` on the live labels, shuffled.
+    """
+    start = partial(rig.worker, patch=timing(session=session))
     feedback, live = samples.churn(labels)
-    workers = [rig.worker(folder=f"worker-{number}") for number in range(3)]
+    workers = [start(folder=f"worker-{number}", wait=False) for number in range(3)]
+    workers = [worker.ready() for worker in workers]
     rest, over = iter(feedback), threading.Event()
 
     def trickle() -> None:
@@ -47,27 +52,27 @@ def converge(rig: Rig, labels: int, rebalances: int) -> dict[str, Any]:
             rig.send("feedback", [label for _, label in zip(range(20), rest, strict=False)])
         rig.send("feedback", list(rest))
 
-    def writer() -> int:
-        """The worker that has the feedback topic."""
-        before = [worker.metric("feedback_total") for worker in workers]
-        return int(until(lambda: [n for n, w in enumerate(workers) if w.metric("feedback_total") > before[n]])[0])
+    def writer(among):
+        """Wait until one of these workers handles feedback, and return its place among them."""
+        before = [worker.metric("feedback_total") for worker in among]
+        return until(lambda: [n for n, w in enumerate(among) if w.metric("feedback_total") > before[n]], every=0.2)[0]
 
     (sender := threading.Thread(target=trickle)).start()
     try:
-        workers[killed := writer()].kill()
-        workers[killed] = rig.worker(folder=f"worker-{killed}")
-        (frozen := workers[writer()]).signal(signal.SIGSTOP)
-        time.sleep(_SESSION_SECONDS + 3)
+        workers[killed := writer(workers)].kill()
+        workers[killed] = start(folder=f"worker-{killed}")
+        (frozen := workers[writer(workers)]).signal(signal.SIGSTOP)
+        writer([worker for worker in workers if worker is not frozen])
         frozen.signal(signal.SIGCONT)
         for number in range(-(-rebalances // 2)):  # Leaving is one, and joining another.
             workers[number % 3].stop()
-            workers[number % 3] = rig.worker(folder=f"worker-{number % 3}")
+            workers[number % 3] = start(folder=f"worker-{number % 3}")
     finally:
         over.set()
         sender.join()
     learned(rig, workers, live)
-    learned(rig, workers := [*workers, rig.worker()], live)
+    learned(rig, workers := [*workers, start()], live)
     time.sleep(3)  # For any repair, which the changelog's min.compaction.lag.ms of an hour allows for
     compact(rig)
-    learned(rig, workers := [*workers, rig.worker()], live)
-    return {"workers": len(workers), "records": labels, "live labels": len(live), "checksum": checksum_of(live)}
+    learned(rig, workers := [*workers, start()], live)
+    return live, workers

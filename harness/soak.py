@@ -169,5 +169,5 @@ class Soak:
             "longest handover s": round(max(self.handovers), 1),
             "peak MB": round(self.peak_bytes / 1e6),
         }
-        assert report["peak MB"] < 600, report
+        assert 0 < report["peak MB"] < 600, report
         return report

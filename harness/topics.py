@@ -53,8 +53,8 @@ class Topics:
         until(lambda: len(self.partitions(role)) == total)
 
     def partitions(self, role):
-        found = self.admin.list_topics(timeout=30).topics.get(self.topic(role))
-        return [TopicPartition(self.topic(role), number) for number in sorted(found.partitions)] if found else []
+        found = self.admin.list_topics(self.topic(role), timeout=30).topics[self.topic(role)]
+        return [TopicPartition(self.topic(role), number) for number in sorted(found.partitions)]
 
     def producer(self, **config):
         ours = {"enable.idempotence": True, "message.max.bytes": 8_000_000, "queue.buffering.max.messages": 0}
@@ -63,6 +63,7 @@ class Topics:
     def send(self, role, values, *, config=None, **details):
         """Each value is JSON, bytes or None; or a pair of a key and one of those."""
         producer, failures = self.producer(**(config or {})), []
+        producer.list_topics(self.topic(role), 30)  # Or it would connect only half a second later.
         for item in values:
             key, value = item if isinstance(item, tuple) else (None, item)
             data = value if value is None or isinstance(value, bytes) else orjson.dumps(value)
@@ -76,6 +77,7 @@ class Topics:
             | {"group.id": "reader", "enable.partition.eof": True, "fetch.wait.max.ms": 10, "enable.auto.commit": False}
         )
         partitions, ended = self.partitions(role), set()
+        consumer.list_topics(self.topic(role), 30)
         consumer.assign([TopicPartition(partition.topic, partition.partition, -2) for partition in partitions])
         try:
             while len(ended) < len(partitions):

@@ -11,6 +11,7 @@ import orjson
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from harness.forking import ForkedPython
 from harness.waiting import until
 from streamer.local.kafka import die_with_parent, free_port
 
@@ -20,14 +21,18 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 class Worker:
     """A `streamer run` process. `patch` is Python that runs in it first, to make something go wrong."""
 
-    def __init__(self, arguments, env, log, patch="", command=None):
+    def __init__(self, arguments, env, log, patch="", command=None, forked=False):
+        """A `command` is run in place of `streamer run`. `harness.forking` says how a `forked` worker differs."""
         self.port, self._log = free_port(), log
         self.url = f"http://127.0.0.1:{self.port}"
-        program = f"{patch}\nfrom streamer.cli import main\nmain()"
-        command = command or [sys.executable, "-c", program, "run", *map(str, arguments)]
+        program, arguments = f"{patch}\nfrom streamer.cli import main\nmain()", ["run", *map(str, arguments)]
         env = env | {"STREAMER_HTTP_PORT": str(self.port)}
         with log.open("wb") as file:
-            self.process = psutil.Popen(command, env=env, stdout=file, stderr=file, preexec_fn=die_with_parent)
+            if forked:
+                self.process = ForkedPython(program, arguments, env, log)
+            else:
+                command = command or [sys.executable, "-c", program, *arguments]
+                self.process = psutil.Popen(command, env=env, stdout=file, stderr=file, preexec_fn=die_with_parent)
 
     def ready(self, seconds=180):
         def is_ready():
@@ -60,7 +65,10 @@ class Worker:
         return self.json("/v1/model")
 
     def samples(self, name, **labels):
-        families = text_string_to_metric_families(self.request("/metrics")[1])
+        """A metric's samples that have these labels. The metric must exist, or a misspelt one would always be 0."""
+        text = self.request("/metrics")[1]
+        assert f"# TYPE {name} " in text, f"the worker does not serve {name}"
+        families = text_string_to_metric_families(text)
         return [s for f in families for s in f.samples if s.name == name and labels.items() <= s.labels.items()]
 
     def metric(self, name, **labels):

@@ -37,6 +37,7 @@ except KeyboardInterrupt:
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_a_worker_that_is_compiling(rig, tmp_path, number):
+    rig.quick = False  # A forked worker would have the kernels already.
     rig.env["NUMBA_CACHE_DIR"] = str(tmp_path / "kernels")
     worker = rig.worker(patch=NEVER_FINISHES, wait=False)
     until(lambda: "in the compiler" in worker.log())
@@ -50,7 +51,7 @@ def test_ctrl_c_ends_a_demo_that_is_compiling_and_nothing_is_kept(tmp_path):
     env = environment(NUMBA_CACHE_DIR=str(tmp_path / "kernels"), TMPDIR=str(tmp_path))
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, preexec_fn=die_with_parent) as demo:
         try:
-            assert demo.stdout.readline() == b"in the compiler\n"
+            assert demo.stdout.readline() == b"in the compiler\n" and list(tmp_path.glob("streamer-demo-*"))
             demo.send_signal(signal.SIGINT)
             assert demo.wait(60) == 0 and not list(tmp_path.glob("streamer-demo-*"))
         finally:

@@ -63,7 +63,7 @@ def watched(kafka, tmp_path_factory):
     folder = tmp_path_factory.mktemp("prometheus")
     with Rig(kafka.address, folder) as rig:
         options = ["--partitions", 2, *(part for source in SOURCES for part in ("--metric-source", source))]
-        workers = [worker.ready() for worker in [rig.worker(*options, wait=False) for _ in range(2)]]
+        workers = rig.start_workers(2, *options)
         prometheus = Prometheus(folder, workers)
         try:
             until(lambda: len(prometheus.query("count_over_time(streamer_ready[1m]) > 2")) == 2, every=0.2)

@@ -17,7 +17,7 @@ from tests.http.counting import Clock, models, tables
 @pytest.fixture(scope="module")
 def service(kafka, tmp_path_factory):
     """A real worker that a module's tests share."""
-    with Rig(kafka.address, tmp_path_factory.mktemp("service")) as rig:
+    with Rig(kafka.address, tmp_path_factory.mktemp("service"), quick=True) as rig:
         yield rig, rig.worker()
 
 

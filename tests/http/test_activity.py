@@ -64,7 +64,7 @@ def test_endless_different_corrections_take_bounded_memory():
     common, batch = CommonCorrections(Clock()), scored(["The servce was terible"])
     tracemalloc.start()
     for number in range(20_000):
-        batch.corrected.corrections.edits[0][0]["original"] = f"word{number}"
+        batch.corrections.edits[0][0]["original"] = f"word{number}"
         common.see(batch)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()

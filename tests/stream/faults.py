@@ -1,5 +1,7 @@
 """Patches that make something go wrong inside a worker."""
 
+from harness.rig import timing
+
 
 def slow(step, seconds):
     """Each batch takes this much longer in PostHandler's `correct` or `score`."""
@@ -23,14 +25,6 @@ def faulty(self, batch):
         raise KeyError(texts)
     return real(self, batch)
 {step.title()}.process = faulty
-"""
-
-
-def timing(**seconds):
-    """The worker has these timeouts and intervals in place of those that it would have."""
-    return f"""
-import dataclasses, streamer.timing
-streamer.timing.DEFAULT_TIMING = dataclasses.replace(streamer.timing.DEFAULT_TIMING, **{seconds!r})
 """
 
 
@@ -64,6 +58,8 @@ async def send(self, output):
     return await real(self, output)
 Sink.send = send
 """
+SHORT_SESSION = timing(session=3)
+"""For a worker that will be killed, so that the next need not wait long. Load alone could end so short a session."""
 NEVER_COMMITS = timing(commit=3600)
 SLOW_TABLES = """
 import time
@@ -84,5 +80,8 @@ IMPATIENT = "from streamer.kafka import patience; patience.NOTICE_SECONDS = 2"
 PRINTS_REQUESTS = """
 from aiokafka.conn import AIOKafkaConnection as Connection
 real = Connection.send
-Connection.send = lambda self, request, **options: print(type(request).__name__) or real(self, request, **options)
+def send(self, request, **options):
+    print(type(request).__name__, flush=True)
+    return real(self, request, **options)
+Connection.send = send
 """

@@ -42,7 +42,7 @@ def proxy(behind_proxy):
 @pytest.fixture
 def rig(behind_proxy, proxy, tmp_path):
     """Only streamer goes through the proxy."""
-    with Rig(behind_proxy[0].address, tmp_path) as rig:
+    with Rig(behind_proxy[0].address, tmp_path, quick=True) as rig:
         rig.env["STREAMER_BROKERS"] = proxy.address
         yield rig
 
@@ -88,7 +88,7 @@ def test_a_worker_reconnects_after_its_connections_are_reset(rig, proxy):
         worker.signal(signal.SIGSTOP)
         rig.send("posts", samples.posts(50, 50 * number))
         proxy.reset()
-        time.sleep(0.7)  # Its timers fall due, so that it writes before it has heard of the reset.
+        time.sleep(0.4)  # Its timers fall due, so that it writes before it has heard of the reset.
         worker.signal(signal.SIGCONT)
         until(lambda: worker.process.poll() is not None or rig.end("enriched") >= 50 * (number + 1))  # noqa: B023
         assert worker.process.poll() is None, worker.log()
@@ -105,7 +105,7 @@ def test_requests_stay_under_the_brokers_size_limit(rig):
         "posts", [{"id": "its event is too large", "text": "word " * 13_000, "notes": "x" * 950_000}], config=small
     )
     rig.worker()
-    rig.drained(seconds=40)
+    rig.drained()
     assert samples.ids(rig.events()) == list(range(2000))
     assert [why["reason"] for _, why in rig.letters()] == ["output_too_large"]
 

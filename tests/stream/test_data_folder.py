@@ -61,6 +61,7 @@ def test_a_worker_starts_whatever_is_wrong_with_its_data_folder(rig, tmp_path):
     learned(rig, [first], labels)
     assert first.stop() == 0 and "counts cannot be saved" in first.log()
     (tmp_path / "file").touch()
+    rig.quick = False  # The imports too must do without a disk.
     patch = f"{FULL_DISK}\n{SMALL_CACHE}"
     workers = [rig.worker(folder=folder, patch=patch, wait=False) for folder in ("kept", "new", "file/below")]
     workers = [worker.ready() for worker in workers]

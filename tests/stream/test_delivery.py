@@ -1,26 +1,37 @@
 """No post is lost, whatever breaks. docs/delivery.md has a row for each test."""
 
-import json
 import signal
 import time
+from collections import defaultdict
 from contextlib import contextmanager
+from itertools import chain, cycle
 
+import orjson
 import pytest
 
 from harness import samples
+from harness.rig import local_rig, timing
 from harness.waiting import until
 from tests.stream import faults
 
 
 def backlog(rig, count):
     rig.create("posts", 4)
-    rig.send("posts", [(post["id"].encode(), post) for post in samples.posts(count)])
+    posts = zip(range(count), cycle(samples.posts(500)))
+    rig.send("posts", ((b"%d" % number, post | {"id": str(number)}) for number, post in posts))
 
 
 def assert_all_came(rig, count, *, once=False):
     rig.drained()
     found = samples.ids(rig.events())
     assert (found if once else sorted(set(found))) == list(range(count))
+
+
+@pytest.fixture
+def own_kafka():
+    """A broker that the test may stop or pause, and a rig on it."""
+    with local_rig(quick=True) as pair:
+        yield pair
 
 
 @contextmanager
@@ -34,6 +45,7 @@ def paused(kafka):
 
 def test_sigkill_in_mid_stream(rig):
     backlog(rig, 60_000)
+    rig.quick = False
     worker = rig.worker(patch=faults.slow("score", 0.2))
     until(lambda: rig.committed() > 0)
     worker.kill()
@@ -44,7 +56,7 @@ def test_sigkill_in_mid_stream(rig):
 
 def test_sigkill_before_the_first_commit(rig):
     backlog(rig, 20_000)
-    worker = rig.worker(patch=faults.NEVER_COMMITS + faults.slow("score", 0.2))
+    worker = rig.worker(patch=faults.SHORT_SESSION + faults.NEVER_COMMITS + faults.slow("score", 0.2))
     until(lambda: rig.end("enriched"))
     worker.kill()
     assert rig.committed() == 0
@@ -54,9 +66,9 @@ def test_sigkill_before_the_first_commit(rig):
 
 def test_sigkill_while_posts_are_between_the_agents(rig):
     backlog(rig, 100)
-    worker = rig.worker(patch=faults.SENTIMENT_AGENT_NEVER_SENDS)
+    worker = rig.worker(patch=faults.SHORT_SESSION + faults.SENTIMENT_AGENT_NEVER_SENDS)
     until(lambda: "holding a batch" in worker.log())
-    time.sleep(2)  # Several chances to commit
+    time.sleep(1)  # Several chances to commit
     worker.kill()
     assert rig.committed() == 0
     rig.worker()
@@ -64,11 +76,11 @@ def test_sigkill_while_posts_are_between_the_agents(rig):
 
 
 def test_sigterm_drains_and_repeats_nothing(rig):
+    rig.quick = False
     backlog(rig, 100_000)
     worker = rig.worker(patch=faults.slow("score", 0.06))
     until(lambda: rig.end("enriched"))
-    worker.signal(signal.SIGTERM)
-    assert worker.exit_status(10) == 0
+    assert worker.stop() == 0
     assert 0 < rig.committed() == rig.end("enriched") < 100_000
     assert not rig.admin.describe_consumer_groups([rig.prefix])[rig.prefix].result().members
     rig.worker()
@@ -107,7 +119,7 @@ def test_a_later_batch_does_not_move_the_commit_past_an_earlier_one(rig, tmp_pat
     for count in (1, 2):
         rig.send("posts", samples.posts(1, count - 1))
         until(lambda: rig.end("enriched") == count)  # noqa: B023
-    time.sleep(2)
+    time.sleep(1)
     assert rig.committed() == 0
     (tmp_path / "go").touch()
     assert_all_came(rig, 2, once=True)
@@ -121,33 +133,35 @@ def test_rebalances_under_a_backlog_with_a_slow_second_agent(rig):
     until(lambda: second.metric("posts_total"))
     first.stop()
     rig.worker()
-    assert_all_came(rig, 150_000, once=True)
-    latest = {}
+    rig.drained()
+    by_partition = defaultdict(list)
     for record in rig.read("enriched"):
-        number = int(json.loads(record.value())["id"])
-        assert latest.get(record.partition(), -1) < number
-        latest[record.partition()] = number
+        by_partition[record.partition()].append(int(orjson.loads(record.value())["id"]))
+    assert sorted(chain(*by_partition.values())) == list(range(150_000))
+    assert all(numbers == sorted(numbers) for numbers in by_partition.values())
 
 
-def test_a_broker_restart_under_load(rig, kafka):
+def test_a_broker_restart_under_load(own_kafka):
+    kafka, rig = own_kafka
     backlog(rig, 60_000)
-    worker = rig.worker(patch=faults.slow("score", 0.1))
+    worker = rig.worker(patch=faults.slow("score", 0.2))
     until(lambda: rig.end("enriched"))
-    kafka.process.kill()
-    kafka.process.wait()
+    kafka.kill()
+    assert worker.metric("posts_total") < 60_000
     kafka.start()
     assert_all_came(rig, 60_000)
     worker.ready()
     assert len(worker.log().splitlines()) < 60
 
 
-def test_a_paused_broker_bounds_memory_and_fails_readiness_but_not_health(rig, kafka):
+def test_a_paused_broker_bounds_memory_and_fails_readiness_but_not_health(own_kafka):
+    kafka, rig = own_kafka
     rig.create("posts", 4)
     text = "The parcel came on time and the service was good. " * 40
     rig.send(
         "posts", [{"id": n, "text": "Fine", "notes": text} for n in range(150_000)], config={"compression.type": "lz4"}
     )
-    worker = rig.worker(patch=faults.slow("score", 0.01))
+    worker = rig.worker(patch=timing(broker_away=3, drain=1) + faults.slow("score", 0.01))
     until(lambda: worker.metric("posts_total"))
     with paused(kafka):
         until(lambda: worker.status("/readyz") == 503)
@@ -155,13 +169,13 @@ def test_a_paused_broker_bounds_memory_and_fails_readiness_but_not_health(rig, k
         confirmed = worker.metric("posts_total")
         assert worker.process.memory_info().rss < 500e6  # The backlog is 300 MB.
         worker.signal(signal.SIGTERM)
-        assert worker.exit_status(10) == 0
+        assert worker.exit_status(30) == 0
     assert rig.committed() <= confirmed < 150_000
 
 
 def test_an_idle_worker_stays_ready_and_healthy_and_a_stuck_one_does_not(rig):
-    worker = rig.worker(patch=faults.timing(batch_stall=1) + faults.SENTIMENT_AGENT_NEVER_SENDS)
-    time.sleep(7)
+    worker = rig.worker(patch=timing(batch_stall=1, broker_away=3) + faults.SENTIMENT_AGENT_NEVER_SENDS)
+    time.sleep(4)  # Longer than either
     assert (worker.status("/healthz"), worker.status("/readyz")) == (200, 200)
     rig.send("posts", samples.posts(1))
     until(lambda: worker.status("/healthz") == 503)

@@ -7,12 +7,14 @@ import pytest
 from harness import samples
 from harness.commands import lines_of
 from harness.convergence import checksum_of, compact, converge, learned
+from harness.rig import timing
 from harness.waiting import until
+from streamer import Enricher
 from tests.stream import faults
 
 
 def test_a_label_changes_every_worker_and_its_events_name_the_revision(rig):
-    first, second = rig.worker(), rig.worker()
+    first, second = rig.start_workers(2)
     post = {"id": "p", "text": "The parcel is wonderful"}
     assert first.json("/v1/feedback", post | {"label": " Negative "}) == {"accepted": 1}
     assert rig.end("feedback") == 1
@@ -25,11 +27,19 @@ def test_a_label_changes_every_worker_and_its_events_name_the_revision(rig):
 
 
 def test_workers_agree_through_a_kill_a_freeze_rebalances_and_compaction(rig):
-    assert converge(rig, labels=6000, rebalances=3)["workers"] == 5
+    live, workers = converge(rig, labels=6000, rebalances=3, session=4)
+    offline = Enricher()
+    offline.learn(live)
+    probes = samples.posts(50, 9000) + live[:50]
+    expected = [event["sentiment"] for event in offline.enrich(probes)]
+    assert expected != [event["sentiment"] for event in Enricher().enrich(probes)]
+    for worker in workers:
+        assert [event["sentiment"] for event in worker.json("/v1/enrich", probes)] == expected
+        assert worker.model() == workers[0].model()
 
 
 def test_wrong_labels_are_taken_back_exactly_and_leave_the_data_folder(rig, tmp_path):
-    worker = rig.worker(folder="data")
+    worker = rig.worker(folder="data", patch=timing(labels_settle=3600))  # It must not take a save of the counts.
     wrong = [label | {"text": f"regrettable {label['text']}"} for label in samples.labels(1000)]
     good = samples.labels(1000, 1000)
     for name, labels in (("wrong.jsonl", wrong), ("good.jsonl", good)):
@@ -43,7 +53,7 @@ def test_wrong_labels_are_taken_back_exactly_and_leave_the_data_folder(rig, tmp_
     until(lambda: b"regrettable" in stored())
     assert "Retracted 1,000" in rig.run("feedback", "retract", "--batch", "wrong.jsonl").stderr
     learned(rig, [worker], good)
-    until(lambda: b"regrettable" not in stored(), 2)
+    until(lambda: b"regrettable" not in stored())
 
     exported = rig.run("feedback", "export").stdout
     assert sorted(lines_of(exported), key=lambda label: int(label["id"])) == [g | {"batch": "good.jsonl"} for g in good]
@@ -60,7 +70,10 @@ def test_a_batch_can_be_retracted_before_any_worker_has_seen_it(rig):
     rig.run("feedback", "send", "--batch", "b", input='{"text": "one", "label": "positive"}')
     assert "Retracted 1 label" in rig.run("feedback", "retract", "--batch", "b").stderr
     assert "neither a file nor" in rig.run("feedback", "retract", "typo.csv", check=False).stderr
-    learned(rig, [rig.worker()], [])
+    worker = rig.worker()
+    rig.drained("feedback")
+    until(lambda: 0 < worker.model()["revision"] == rig.end("model-changelog") - 1)
+    learned(rig, [worker], [])
 
 
 def test_bad_feedback_is_dead_lettered_and_live_accuracy_leaves_out_repeats(rig):
@@ -117,8 +130,13 @@ def test_a_retracted_text_leaves_an_idle_changelog(rig):
     for label, live in (("negative", 1), (None, 0)):
         worker.json("/v1/feedback", {"text": "regrettable", "label": label})
         until(lambda: worker.model()["examples"] == live)  # noqa: B023
+
+    def is_there():
+        return any(b"regrettable" in record.value() for record in rig.records("model-changelog"))
+
+    assert is_there()
     rig.configure("model-changelog", {"min.compaction.lag.ms": 0, "max.compaction.lag.ms": 500})
-    until(lambda: not any(b"regrettable" in record.value() for record in rig.read("model-changelog")), every=0.5)
+    until(lambda: not is_there(), every=0.5)
 
 
 def test_labels_on_a_recreated_feedback_topic_still_win(rig):
@@ -171,7 +189,7 @@ def test_a_new_base_model_and_a_rollback_keep_every_label(rig, tmp_path):
 
 
 def test_a_new_product_name_stops_counting_as_a_typo_on_every_worker(rig):
-    workers = [rig.worker(), rig.worker()]
+    workers = rig.start_workers(2)
 
     def corrected_as(expected):
         until(lambda: all(w.json("/v1/enrich", "my servce from amazn")["corrected_text"] == expected for w in workers))

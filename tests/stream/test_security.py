@@ -10,7 +10,8 @@ from harness.rig import Rig
 from streamer.local.kafka import LocalKafka, free_port
 
 PASSWORD = "correct-horse"
-PORTS = {"SASL_SSL": free_port(), "SSL": free_port()}
+PORTS = {}
+"""The port of each secured protocol, once the broker is starting."""
 _LOGIN = "org.apache.kafka.common.security"
 _PLAIN_LOGIN = f'{_LOGIN}.plain.PlainLoginModule required user_app="{PASSWORD}";'
 
@@ -47,6 +48,7 @@ def secured(keys):
         "allow.everyone.if.no.acl.found": "true",
         "super.users": "User:ANONYMOUS",
     }
+    PORTS.update(SASL_SSL=free_port(), SSL=free_port())
     scram = ["--add-scram", f"SCRAM-SHA-512=[name=app,password={PASSWORD}]"]
     with LocalKafka(keys / "kafka", config=config, listeners=PORTS, format_options=scram) as node:
         yield node
@@ -55,7 +57,7 @@ def secured(keys):
 @pytest.fixture
 def rig(secured, keys, tmp_path):
     """The rig's own client uses the plain port, and streamer logs in with SCRAM."""
-    with Rig(secured.address, tmp_path) as rig:
+    with Rig(secured.address, tmp_path, quick=True) as rig:
         rig.env |= {
             "STREAMER_BROKERS": f"127.0.0.1:{PORTS['SASL_SSL']}",
             "STREAMER_SSL_CA_FILE": str(keys / "ca.pem"),
