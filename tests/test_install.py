@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -38,9 +39,23 @@ def test_an_install_from_git_has_both_models_whole(tmp_path):
     assert "negative" in found.split()
 
 
-def test_enrich_and_demo_work_from_a_wheel(tmp_path):
-    run(UV, "build", "--wheel", "--out-dir", tmp_path, ROOT)
-    program = [installed(next(tmp_path.glob("*.whl")), tmp_path) / "streamer"]
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    run(UV, "build", "--wheel", "--out-dir", folder := tmp_path_factory.mktemp("wheel"), ROOT)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_has_the_models_with_their_cards_and_notices_but_no_recipe(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name.removeprefix("streamer/") for name in archive.namelist() if name.startswith("streamer/models/")}
+    files = [path for path in ROOT.glob("models/*/*") if path.is_file() and path.suffix != ".pyc"]
+    assert shipped == {path.relative_to(ROOT).as_posix() for path in files}
+    assert {"models/spelling/CARD.md", "models/spelling/NOTICES.txt", "models/sentiment/CARD.md"} < shipped
+    assert not [name for name in shipped if name.endswith(".py")]
+
+
+def test_enrich_and_demo_work_from_a_wheel(wheel, tmp_path):
+    program = [installed(wheel, tmp_path) / "streamer"]
     (event,) = lines_of(run(*program, "enrich", "--format", "text", input="Terible servce", cwd=tmp_path))
     assert event["sentiment"]["label"] == "negative"
     with interrupted_at_the_end("demo", "--kafka-port", 0, "--http-port", 0, program=program, cwd=tmp_path) as lines:
