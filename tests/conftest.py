@@ -28,9 +28,9 @@ def pytest_xdist_auto_num_workers(config):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """Put the longest files first. Those are the ones in which the most tests start workers."""
+    """Put the longest files first: those of system tests, and then those in which the most tests start workers."""
     weights = Counter(item.path for item in items if "rig" in item.fixturenames)
-    items.sort(key=lambda item: (-weights[item.path], item.path))
+    items.sort(key=lambda item: (not item.get_closest_marker("system"), -weights[item.path], item.path))
 
 
 @contextmanager
