@@ -163,8 +163,8 @@ def test_threads_may_share_an_enricher(enricher):
 
 
 def test_a_label_learned_while_the_checksum_is_taken_leaves_no_stale_one(enricher, monkeypatch):
-    labels, known = samples.labels(3), enricher.tables.model.learner._known
-    learning, fingerprint = threading.Thread(target=enricher.learn, args=[labels]), type(known).fingerprint
+    labels, votes = samples.labels(3), enricher.tables.model.learner._votes
+    learning, fingerprint = threading.Thread(target=enricher.learn, args=[labels]), type(votes).fingerprint
     other = Enricher()
     other.learn(labels)
 
@@ -175,7 +175,7 @@ def test_a_label_learned_while_the_checksum_is_taken_leaves_no_stale_one(enriche
         return taken
 
     with monkeypatch.context() as patch:
-        patch.setattr(type(known), "fingerprint", interrupted)
+        patch.setattr(type(votes), "fingerprint", interrupted)
         enricher.model_info()
     learning.join()
     assert enricher.model_info() == other.model_info()
