@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t streamer:0.3.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t streamer:0.4.0 .
 
 # The full image has a C compiler, for a platform on which a dependency has no wheel.
 FROM python:3.11.13-bookworm AS build

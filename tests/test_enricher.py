@@ -179,3 +179,8 @@ def test_a_label_learned_while_the_checksum_is_taken_leaves_no_stale_one(enriche
         enricher.model_info()
     learning.join()
     assert enricher.model_info() == other.model_info()
+
+
+@pytest.mark.parametrize("text", ["&nbsp;", " \r\n\t", "\u00a0\u2003", "&#32; &#10;"])
+def test_a_text_that_shows_nothing_is_not_scored(shared, text):
+    assert shared.enrich([text])[0]["sentiment"] is None

@@ -5,7 +5,7 @@ resources: [deployment.yaml, service.yaml, disruption-budget.yaml]
 images:
   - name: streamer
     newName: streamer  # Where you pushed the image
-    newTag: 0.3.0
+    newTag: 0.4.0
 
 # Any STREAMER_* setting. A change here rolls the workers.
 configMapGenerator:

@@ -22,7 +22,7 @@ from streamer.cli import (
 )
 from streamer.cli.inputs import BAD_ROWS
 from streamer.cli.running import interrupt_on_signals
-from streamer.cli.terminal import counted, plain
+from streamer.cli.terminal import counted, printable
 from streamer.errors import StreamerError
 
 
@@ -34,11 +34,11 @@ class _Commands(click.Group):
         try:
             super().invoke(context)
         except StreamerError as error:
-            raise click.ClickException(plain(str(error))) from None
+            raise click.ClickException(printable(str(error))) from None
         except OSError as error:
             if error.errno == errno.EPIPE or not error.strerror:
                 raise
-            raise click.ClickException(plain(f"{error.filename or 'Failed'}: {error.strerror}")) from None
+            raise click.ClickException(printable(f"{error.filename or 'Failed'}: {error.strerror}")) from None
         if bad_rows := context.meta.get(BAD_ROWS):
             raise click.ClickException(f"Left out {counted(bad_rows, 'bad row')}, listed above.")
 

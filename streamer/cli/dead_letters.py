@@ -7,7 +7,7 @@ import click
 from streamer.cli.options import json_unless_terminal
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
-from streamer.cli.terminal import counted, json_lines, note, plain, write_json
+from streamer.cli.terminal import counted, json_lines, note, printable, write_json
 from streamer.settings import Cluster
 
 _SHOWN_CHARS = 70
@@ -36,7 +36,7 @@ def show(as_json: bool, cluster: Cluster) -> None:
                 continue
             for letter in letters:
                 place = f"{letter['topic']}:{letter['partition']}:{letter['offset']}"
-                click.echo(plain(f"{place:<26} {letter['reason']:<18} {(letter['value'] or '')[:_SHOWN_CHARS]}"))
+                click.echo(printable(f"{place:<26} {letter['reason']:<18} {(letter['value'] or '')[:_SHOWN_CHARS]}"))
 
     run(show_all)
     by_reason = "".join(f", {number:,} {reason}" for reason, number in reasons.most_common()).replace(",", ":", 1)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from streamer.cli.terminal import plain
+from streamer.cli.terminal import printable
 
 _COLOURS = {"negative": "red", "positive": "green"}
 
@@ -14,11 +14,10 @@ def event_line(event: dict[str, Any]) -> str:
     sentiment, text, at, pieces = event["sentiment"], event["text"], 0, []
     for edit in event["corrections"]:
         marked = f"[{edit['original']}→{edit['replacement']}]"
-        pieces += [plain(text[at : edit["start_char"]]), click.style(plain(marked), fg="yellow")]
+        pieces += [printable(text[at : edit["start_char"]]), click.style(printable(marked), fg="yellow")]
         at = edit["end_char"]
     label = sentiment["label"] if sentiment else f"({event['lang'] if text.strip() else 'empty'})"
     score = f"{sentiment['scores'][label]:.2f}" if sentiment else ""
-    verdict = click.style(f"{plain(label):<8} {score:>4}", fg=_COLOURS.get(label))
-    return (
-        f"{click.style(plain(event['source'])[:12].ljust(12), dim=True)} {verdict}  {''.join(pieces)}{plain(text[at:])}"
-    )
+    verdict = click.style(f"{printable(label):<8} {score:>4}", fg=_COLOURS.get(label))
+    source = click.style(printable(event["source"])[:12].ljust(12), dim=True)
+    return f"{source} {verdict}  {''.join(pieces)}{printable(text[at:])}"

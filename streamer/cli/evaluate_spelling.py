@@ -9,7 +9,7 @@ import click
 
 from streamer.cli.inputs import local_models, reading
 from streamer.cli.options import files_argument, option, settings
-from streamer.cli.terminal import json_lines, plain, write_json
+from streamer.cli.terminal import json_lines, printable, write_json
 from streamer.errors import StreamerError
 from streamer.settings import FileLayout, LocalModels
 
@@ -91,7 +91,7 @@ def _report(name: str, files: "Files", correct: "Correct", show: int) -> dict[st
                 wrong[outcome.typed, outcome.output] += 1
     if not score.tokens:
         raise StreamerError(f"{name} has nothing to score.")
-    report = {"file": plain(name), **dataclasses.asdict(score), **score.percentages()}
+    report = {"file": printable(name), **dataclasses.asdict(score), **score.percentages()}
     if show:
         for title, counts in ("wrong_changes", wrong), ("missed", missed):
             report[title] = [{"from": a, "to": b, "count": count} for (a, b), count in counts.most_common(show)]
@@ -116,4 +116,4 @@ def _print_table(reports: list[dict[str, Any]]) -> None:
             if report.get(key):
                 console.print(f"\n{title} in {report['file']}")
             for item in report.get(key, ()):
-                console.print(plain(f"{item['count']:6,}  {item['from']} → {item['to']}"))
+                console.print(printable(f"{item['count']:6,}  {item['from']} → {item['to']}"))

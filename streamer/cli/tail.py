@@ -8,7 +8,7 @@ from streamer.cli.display import event_line
 from streamer.cli.options import json_unless_terminal, option
 from streamer.cli.running import run
 from streamer.cli.settings_file import cluster_options
-from streamer.cli.terminal import note, plain, write_json
+from streamer.cli.terminal import note, printable, write_json
 from streamer.settings import Cluster
 
 
@@ -53,4 +53,4 @@ def _line(value: bytes) -> str:
     try:
         return event_line(orjson.loads(value))
     except (ValueError, LookupError, TypeError):  # Someone else wrote to the topic.
-        return plain(value.decode(errors="replace"))
+        return printable(value.decode(errors="replace"))

@@ -10,14 +10,14 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 _CONTROL_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def plain(text: str) -> str:
+def printable(text: str) -> str:
     """Return a user's text on one line, with no control character that a terminal would act on."""
     return _CONTROL.sub(lambda char: " " if char[0].isspace() else "\ufffd", text)
 
 
 def note(message: str) -> None:
     """Print a message for the user on standard error."""
-    print(plain(message), file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

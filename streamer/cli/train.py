@@ -8,7 +8,7 @@ import click
 
 from streamer.cli.inputs import reading
 from streamer.cli.options import files_argument, option, settings
-from streamer.cli.terminal import counted, json_lines, note, plain, progress, write_json
+from streamer.cli.terminal import counted, json_lines, note, printable, progress, write_json
 from streamer.errors import StreamerError
 from streamer.settings import FileLayout
 
@@ -79,7 +79,9 @@ def command(
         print_report("Held out", {"Corrected": held_out})
     else:
         note("There are too few distinct texts to hold any out, so the scores are not calibrated.")
-    note(f"Wrote a model of {counted(len(labels), 'label')} from {counted(len(texts), 'row')} to {plain(str(out))}.")
+    note(
+        f"Wrote a model of {counted(len(labels), 'label')} from {counted(len(texts), 'row')} to {printable(str(out))}."
+    )
 
 
 def _check_folder(out: Path) -> None:
@@ -126,9 +128,9 @@ def print_report(title: str, reports: dict[str, dict[str, Any]]) -> None:
         for key, (name, style) in _OVERALL.items()
         if first[key] is not None
     ]
-    console.print(f"{plain(title)}: {counted(first['rows'], 'row')}\n")
+    console.print(f"{printable(title)}: {counted(first['rows'], 'row')}\n")
     show(["", *reports], overall)
-    names = {label: plain(label)[:30] for label in first["classes"]}
+    names = {label: printable(label)[:30] for label in first["classes"]}
     by_label = [
         [names[label], *(f"{own[key]:.1%}" for key in ("precision", "recall", "f1")), f"{own['support']:,}"]
         for label, own in first["classes"].items()

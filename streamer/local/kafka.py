@@ -34,9 +34,10 @@ _PR_SET_PDEATHSIG = 1
 
 
 def free_port() -> int:
-    """Return a loopback port that nothing listens on at the moment."""
-    with socket.create_server((HOST, 0)) as server:
-        return int(server.getsockname()[1])
+    """Return a loopback port to listen on. It is left in TIME_WAIT, so the system does not hand it out again soon."""
+    with socket.create_server((HOST, 0)) as server, socket.create_connection(address := server.getsockname()):
+        server.accept()[0].close()
+        return int(address[1])
 
 
 def die_with_parent() -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from streamer.records.posts import ENGLISH, Post
-from streamer.spelling import Corrections
+from streamer.spelling import Corrections, Matches
 from streamer.text.tokeniser import tokenise
 
 UNSCORED = -1
@@ -19,12 +19,13 @@ class PostBatch:
     The attributes that are only declared here are set by a stage.
     """
 
+    vocabulary_matches: Matches
+    vocabulary_revision: int
     english: np.ndarray
     """Whether each post has text, and is in English."""
     corrections: Corrections
     corrected_texts: dict[int, str]
     """The corrected text of each row that has corrections."""
-    vocabulary_revision: int
     labels: tuple[str, ...]
     scores: np.ndarray
     """The probability of each label, as [posts, labels]."""
@@ -37,15 +38,8 @@ class PostBatch:
 
     def __init__(self, posts: Sequence[Post]) -> None:
         self.posts = posts
-        self.passed_over = [
-            row
-            for row, post in enumerate(posts)
-            if not post.text or post.text.isspace() or (post.lang and post.lang != ENGLISH)
-        ]
-        """The rows that are blank or state another language. The models are given an empty text for these."""
-        self.texts = [post.text for post in posts]
-        for row in self.passed_over:
-            self.texts[row] = ""
+        self.texts = [post.text if not post.lang or post.lang == ENGLISH else "" for post in posts]
+        """The texts that the models are given. That of a post which states another language is empty."""
         self.tokens = tokenise(self.texts)
 
     @classmethod

@@ -14,7 +14,7 @@ class MatchVocabulary:
 
     def process(self, batch: PostBatch) -> PostBatch:
         """Set `vocabulary_matches` and `vocabulary_revision`."""
-        batch.vocabulary_matches = self._vocabulary.vocabulary.match(batch.tokens)  # type: ignore[attr-defined]
+        batch.vocabulary_matches = self._vocabulary.vocabulary.match(batch.tokens)
         batch.vocabulary_revision = self._vocabulary.revision
         return batch
 
@@ -26,11 +26,11 @@ class DetectLanguage:
         self._detector = detector
 
     def process(self, batch: PostBatch) -> PostBatch:
-        """Set `english`."""
-        matches = batch.vocabulary_matches  # type: ignore[attr-defined]
-        batch.english = self._detector.is_english(batch.tokens, matches.covered)
-        if batch.passed_over:
-            batch.english[batch.passed_over] = False
+        """Set `english`, which is false for a post with no tokens."""
+        tokens = batch.tokens
+        batch.english = self._detector.is_english(tokens, batch.vocabulary_matches.covered) & (
+            tokens.last > tokens.first
+        )
         return batch
 
 
@@ -42,7 +42,7 @@ class Correct:
 
     def process(self, batch: PostBatch) -> PostBatch:
         """Set `corrections` and `corrected_texts`."""
-        matches = batch.vocabulary_matches  # type: ignore[attr-defined]
+        matches = batch.vocabulary_matches
         batch.corrections = found = self._corrector.correct(batch.texts, batch.tokens, matches, batch.english)
         batch.corrected_texts = {row: apply_edits(batch.texts[row], edits) for row, edits in found.edits.items()}
         return batch
