@@ -17,7 +17,7 @@ from streamer.kafka.batches import Part
 from streamer.kafka.sink import Output
 from streamer.pipeline.batch import UNSCORED, PostBatch
 from streamer.pipeline.learning import label_changes
-from streamer.pipeline.scoring import scores_of
+from streamer.pipeline.scoring import base_scores, live_scores
 from streamer.pipeline.stage import Stage
 from streamer.records.entries import read_entry
 from streamer.records.labels import Label, check_label, read_label
@@ -75,8 +75,11 @@ class FeedbackHandler(Handler):
     def _count_predictions(self, output: Output, model: ModelTable, truth: np.ndarray, corrected: PostBatch) -> None:
         """Test the current and the base model on the new labels, before those are learned."""
         tested, learner = (truth != UNSCORED) & corrected.english, model.learner
-        for name, score in (("current", learner.score), ("base", lambda tokens, _: learner.classifier.score(tokens))):
-            right = int((scores_of(corrected, score).argmax(1) == truth)[tested].sum())
+        for name, scores in (
+            ("current", live_scores(corrected, learner)),
+            ("base", base_scores(corrected, learner.classifier)),
+        ):
+            right = int((scores.argmax(1) == truth)[tested].sum())
             _count(output, self.metrics.predictions.labels(name, "right"), right)
             _count(output, self.metrics.predictions.labels(name, "wrong"), int(tested.sum()) - right)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from streamer.pipeline.batch import UNSCORED, PostBatch
-from streamer.sentiment import text_keys
+from streamer.sentiment import Classifier, Learner, text_keys
 from streamer.state.labels import ModelTable
 from streamer.text.tokeniser import tokenise
 from streamer.text.tokens import Tokens
@@ -19,7 +19,7 @@ class Score:
 
     def process(self, batch: PostBatch) -> PostBatch:
         model = self._model
-        batch.labels, batch.scores = model.labels, scores_of(batch, model.learner.score)
+        batch.labels, batch.scores = model.labels, live_scores(batch, model.learner)
         batch.classes = np.where(batch.english, batch.scores.argmax(1), UNSCORED)
         batch.model = {"base": model.base, "revision": model.revision, "vocabulary": batch.vocabulary_revision}
         return batch
@@ -37,19 +37,29 @@ class Explain:
         return batch
 
 
-def scores_of(batch: PostBatch, score: Callable[[Tokens, np.ndarray], np.ndarray]) -> np.ndarray:
-    """The scores of a batch's corrected texts, of which only those that changed are tokenised again.
+def live_scores(batch: PostBatch, learner: Learner) -> np.ndarray:
+    """The scores of a batch's corrected texts under the base classifier and every live label."""
+    if not learner.examples:
+        return base_scores(batch, learner.classifier)
+    keys = text_keys(batch.tokens)
+    return _scores(batch, lambda tokens, rows: learner.score(tokens, keys[rows]))
 
-    `score` is given tokens, and the keys of the same texts as they were sent.
-    """
-    keys, changed_texts = text_keys(batch.tokens), batch.corrected_texts
+
+def base_scores(batch: PostBatch, classifier: Classifier) -> np.ndarray:
+    """The scores of a batch's corrected texts under the base classifier alone."""
+    return _scores(batch, lambda tokens, rows: classifier.score(tokens))
+
+
+def _scores(batch: PostBatch, score: Callable[[Tokens, np.ndarray | slice], np.ndarray]) -> np.ndarray:
+    """Only the texts that changed are tokenised again. `score` is given tokens, and the rows that they are of."""
+    changed_texts, every_row = batch.corrected_texts, slice(None)
     if not changed_texts:
-        return score(batch.tokens, keys)
-    if len(changed_texts) == len(keys):
-        return score(tokenise(batch.all_corrected_texts()), keys)
+        return score(batch.tokens, every_row)
+    if len(changed_texts) == len(batch.posts):
+        return score(tokenise(batch.all_corrected_texts()), every_row)
     changed = np.fromiter(changed_texts, np.int64)
     last = batch.tokens.last.copy()
     last[changed] = batch.tokens.first[changed]  # These rows count as empty in the first call.
-    scores = score(batch.tokens._replace(last=last), keys)
-    scores[changed] = score(tokenise(list(changed_texts.values())), keys[changed])
+    scores = score(batch.tokens._replace(last=last), every_row)
+    scores[changed] = score(tokenise(list(changed_texts.values())), changed)
     return scores
