@@ -38,11 +38,16 @@ async def patience(cluster: Cluster) -> AsyncIterator[None]:
 
 async def retried(cluster: Cluster, ask: Callable[[], Awaitable[T]]) -> T:
     """The answer to a request, which is sent again while a broker is away or a coordinator is loading or moving."""
-    async with patience(cluster):
-        while True:
-            try:
-                return await ask()
-            except (KafkaError, TimeoutError) as error:
-                if isinstance(error, KafkaError) and not error.retriable:
-                    raise
-            await asyncio.sleep(_RETRY_SECONDS)
+    cause = ""
+    try:
+        async with patience(cluster):
+            while True:
+                try:
+                    return await ask()
+                except (KafkaError, TimeoutError) as error:
+                    if isinstance(error, KafkaError) and not error.retriable:
+                        raise
+                    cause = f" The last try gave {str(error) or type(error).__name__}."
+                await asyncio.sleep(_RETRY_SECONDS)
+    except StreamerError as error:
+        raise StreamerError(f"{error}{cause}") from None
