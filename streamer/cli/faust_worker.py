@@ -1,5 +1,6 @@
 """This module makes `faust -A streamer.app worker` do `streamer run`, with settings from STREAMER_* variables."""
 
+import warnings
 from typing import Any
 
 from streamer.cli import main, run
@@ -11,8 +12,9 @@ class FaustWorker:
     def __init__(self, app: Any, *services: Any, **ignored: Any) -> None:
         """Set the attributes and app settings from which Faust prints its banner."""
         settings = run.command.make_context("run", [], resilient_parsing=True).params
-        app.conf.broker = [f"kafka://{broker.strip()}" for broker in settings["brokers"].split(",")]
-        app.conf.web_enabled = False
+        with warnings.catch_warnings(action="ignore"):  # Faust warns of a late change, but only the banner reads these.
+            app.conf.broker = [f"kafka://{broker.strip()}" for broker in settings["brokers"].split(",")]
+            app.conf.web_enabled = False
         self.app, self.loop, self.logfile, self.loglevel = app, app.loop, None, settings["log_level"]
 
     def execute_from_commandline(self) -> None:

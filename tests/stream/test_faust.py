@@ -50,7 +50,7 @@ def test_faust_runs_a_worker_whose_tables_a_users_code_can_read(rig, tmp_path):
     assert [event["sentiment"]["label"] for event in rig.events()] == ["negative"]
     listening = [c.laddr for c in worker.process.net_connections() if c.status == "LISTEN"]
     assert listening == [("127.0.0.1", worker.port)] and worker.status("/table/") == 404
-    assert worker.stop() == 0 and "secret" not in worker.log()
+    assert worker.stop() == 0 and "secret" not in worker.log() and "Warning" not in worker.log()
 
 
 def test_a_following_enricher_keeps_up_with_the_service(rig, kafka):
